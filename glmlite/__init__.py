@@ -1,0 +1,1 @@
+"""R's modelling workflow in Python."""

@@ -1,0 +1,1 @@
+"""Variance functions and correlation structures for gls."""

@@ -1,0 +1,1 @@
+"""The four small data sets of the two lectures."""

@@ -1,0 +1,1 @@
+"""Contrasts, factor coding and the design matrix in row blocks."""

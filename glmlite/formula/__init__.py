@@ -1,0 +1,1 @@
+"""R syntax to a tree, and the tree to ordered terms."""

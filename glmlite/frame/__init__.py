@@ -1,0 +1,1 @@
+"""Data in: columns, the function table, evaluation and missing rows."""

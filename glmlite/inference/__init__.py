@@ -1,0 +1,1 @@
+"""Tests, intervals, prediction, influence and selection, written once for every fit."""

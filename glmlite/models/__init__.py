@@ -1,0 +1,1 @@
+"""The fitting functions and their fits: thin methods that call downward."""

@@ -1,0 +1,1 @@
+"""Plots in matplotlib, which is imported only when one is drawn."""

@@ -1,0 +1,1 @@
+"""R's number formats, tables and summaries: numbers in, text out."""

@@ -1,0 +1,1 @@
+"""Least squares, IRLS, gls and maximisation: arrays in, arrays out."""
