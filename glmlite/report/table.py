@@ -1,0 +1,147 @@
+"""A table of numbers that prints in one of R's styles."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, cast
+
+import pandas as pd
+
+from glmlite.report.base import Report
+from glmlite.report.coefmat import anova_matrix, coefficient_matrix
+from glmlite.report.layout import Grid, Part
+from glmlite.report.numbers import (
+    DIGITS,
+    Number,
+    Numbers,
+    as_list,
+    format_numbers,
+    format_rounded,
+    nan_as_na,
+    zapsmall,
+)
+
+Column = Numbers | Sequence[str]
+Style = Literal["anova", "coefficients", "frame", "nlme", "means"]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Table(Report):
+    """Numbers with R's row and column names, between lines of heading and footer.
+
+    The `style` is that of R's `anova`, of a table of `coefficients`, of a data `frame`, of
+    `nlme`'s anova or of emmeans' `means`. The last three also take columns of text. A cell
+    that is None is missing, and so is one that is NaN unless `show_nan` is set.
+
+    >>> table = Table({"df": [2, 3], "AIC": [25.31696, 12.92641]}, ["a", "b"], style="frame")
+    >>> table
+      df      AIC
+    a  2 25.31696
+    b  3 12.92641
+    """
+
+    columns: Mapping[str, Column]
+    row_names: Sequence[str] | None = None
+    heading: Sequence[str] = ()
+    footer: Sequence[str] = ()
+    style: Style = "anova"
+    show_nan: bool = False
+
+    def to_frame(self) -> pd.DataFrame:
+        """The unrounded numbers, with NaN in the empty cells.
+
+        >>> Table({"Df": [1, None]}, ["x", "Residuals"]).to_frame()
+                    Df
+        x          1.0
+        Residuals  NaN
+        """
+        columns = {
+            name: [math.nan if cell is None else cell for cell in column]
+            for name, column in self.columns.items()
+        }
+        return pd.DataFrame(columns, None if self.row_names is None else list(self.row_names))
+
+    def parts(self) -> list[Part]:
+        return [*self.heading, *self._body(), *self.footer]
+
+    def _body(self) -> list[Part]:
+        header = list(self.columns)
+        rows = [""] * len(self.columns[header[0]]) if self.row_names is None else self.row_names
+        if self.style in ("anova", "coefficients"):
+            matrix = anova_matrix if self.style == "anova" else coefficient_matrix
+            return matrix(header, [self._numbers(name) for name in header], rows)
+        return [Grid(header, [self._cells(name) for name in header], rows)]
+
+    def _numbers(self, name: str) -> list[Number]:
+        return (as_list if self.show_nan else nan_as_na)(cast(Numbers, self.columns[name]))
+
+    def _cells(self, name: str) -> list[str]:
+        column = self.columns[name]
+        if any(isinstance(cell, str) for cell in column):
+            return [str(cell) for cell in column]
+        values = self._numbers(name)
+        if self.style == "nlme":
+            return _nlme_cells(name, values)
+        return _means_cells(name, values) if self.style == "means" else format_numbers(values)
+
+
+def wald_table(
+    terms: Sequence[str],
+    df: Numbers,
+    statistics: Numbers,
+    pvalues: Numbers,
+    df_residual: int,
+    notes: Sequence[str] = (),
+) -> Table:
+    """nlme's anova of one model."""
+    columns = {"numDF": df, "F-value": statistics, "p-value": pvalues}
+    return Table(columns, terms, [f"Denom. DF: {df_residual} "], notes, "nlme", show_nan=True)
+
+
+def comparison_table(
+    models: Sequence[str],
+    *,
+    df: Numbers,
+    aic: Numbers,
+    bic: Numbers,
+    loglik: Numbers,
+    ratios: Numbers,
+    pvalues: Numbers,
+    heading: Sequence[str] = (),
+    notes: Sequence[str] = (),
+) -> Table:
+    """nlme's comparison of models. A row's ratio tests it against the row above; NaN is no test."""
+    columns: dict[str, Column] = {
+        "Model": range(1, len(models) + 1),
+        "df": df,
+        "AIC": aic,
+        "BIC": bic,
+        "logLik": loglik,
+    }
+    tests = ["" if x is None else f"{i} vs {i + 1}" for i, x in enumerate(nan_as_na(ratios))]
+    if any(tests):
+        columns |= {"Test": tests, "L.Ratio": ratios, "p-value": pvalues}
+    return Table(columns, models, heading, notes, "nlme")
+
+
+def _nlme_cells(name: str, values: list[Number]) -> list[str]:
+    if name == "p-value":
+        cells = ["<.0001" if float(x) == 0 else x for x in format_rounded(_present(values), 4)]
+    elif name in ("F-value", "L.Ratio"):
+        cells = format_numbers(zapsmall(_present(values)))
+    else:
+        cells = format_numbers(_present(values))
+    remaining = iter(cells)
+    return ["" if value is None else next(remaining) for value in values]
+
+
+def _present(values: list[Number]) -> list[Number]:
+    return [value for value in values if value is not None]
+
+
+def _means_cells(name: str, values: list[Number]) -> list[str]:
+    if name == "p.value":
+        return ["NA" if p is None else "<.0001" if p < 1e-4 else f"{p:.4f}" for p in values]
+    if name.endswith(".ratio") and name != "odds.ratio":
+        return ["NA" if value is None else f"{value:.3f}" for value in values]
+    return format_rounded(values, 2, DIGITS) if name == "df" else format_numbers(values, 4)
