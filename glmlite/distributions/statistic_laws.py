@@ -1,0 +1,159 @@
+"""Formulas for the distributions of test statistics."""
+
+import numpy as np
+from scipy import special
+
+from glmlite.distributions.law import Law
+from glmlite.distributions.special import (
+    LOG_ROOT_2PI,
+    Values,
+    beta_inverse,
+    beta_tail,
+    far_log_beta_tail,
+    log_binomial,
+    log_poisson,
+    patch,
+    select,
+)
+
+_ENDLESS_DF = 1e25  # stands for infinity, whose results it gives to the last digit
+
+
+def _finite(df: Values) -> Values:
+    return select(df > _ENDLESS_DF, np.float64(_ENDLESS_DF), df)
+
+
+class StudentT(Law):
+    """Parameter (df,)."""
+
+    def is_regular(self) -> Values:
+        return self.parameters[0] > 0
+
+    def log_density(self, x: Values) -> Values:
+        half = _finite(self.parameters[0]) / 2
+        # log(gamma(half + 1/2) / gamma(half) / sqrt(half)), in terms that do not cancel
+        ratio = log_poisson(half, half) - log_poisson(half - 0.5, half)
+        return ratio - LOG_ROOT_2PI - (half + 0.5) * _log1p_square(x / np.sqrt(2 * half))
+
+    def tail(self, lower: bool, x: Values) -> Values:
+        df, x = _finite(self.parameters[0]), x if lower else -x
+        return patch(special.stdtr(df, x), x < -1e100, _power_tail, x, df)
+
+    def far_log_tail(self, lower: bool, x: Values) -> Values:
+        df = _finite(self.parameters[0])
+        total = df + x * x
+        value = far_log_beta_tail(True, df / total, x * x / total, df / 2, np.float64(0.5))
+        value = select(df == _ENDLESS_DF, special.log_ndtr(-abs(x)), value - np.log(2))
+        return select(abs(x) > 1e100, _log_power_tail(x, df), value)
+
+    def inverse(self, lower: bool, p: Values) -> Values:
+        x = special.stdtrit(_finite(self.parameters[0]), p)
+        # SciPy's inverse gives up in the far tail.
+        return self._patch(x if lower else 0.0 - x, p < 1e-30, Law.inverse, lower, p)
+
+    def draw(self, rng: np.random.Generator, n: int) -> Values:
+        return rng.standard_t(_finite(self.parameters[0]), n)
+
+
+def _log1p_square(z: Values) -> Values:
+    return select(abs(z) > 1e100, 2 * np.log(abs(z)), np.log1p(z * z))
+
+
+def _log_power_tail(x: Values, df: Values) -> Values:
+    """The log tail of t where x * x would overflow."""
+    return df * (np.log(df) / 2 - np.log(abs(x))) - special.betaln(df / 2, 0.5) - np.log(df)
+
+
+def _power_tail(x: Values, df: Values) -> Values:
+    return np.exp(_log_power_tail(x, df))
+
+
+class FisherF(Law):
+    """Parameters (df1, df2)."""
+
+    low = 0.0
+
+    def is_regular(self) -> Values:
+        df1, df2 = self.parameters
+        return (df1 > 0) & (df2 > 0)
+
+    def _halves(self) -> tuple[Values, Values]:
+        df1, df2 = self.parameters
+        return _finite(df1) / 2, _finite(df2) / 2
+
+    def _as_beta(self, x: Values) -> tuple[Values, ...]:
+        a, b = self._halves()
+        total = x + b / a
+        return x / total, b / a / total, a, b
+
+    def log_density(self, x: Values) -> Values:
+        p, q, a, b = self._as_beta(x)
+        value = log_binomial(a, b, p, q) + np.log(a * b / (a + b)) - np.log(x)
+        return select(x == 0, special.xlogy(a - 1, 0), value)
+
+    def tail(self, lower: bool, x: Values) -> Values:
+        return beta_tail(lower, *self._as_beta(x))
+
+    def far_log_tail(self, lower: bool, x: Values) -> Values:
+        return far_log_beta_tail(lower, *self._as_beta(x))
+
+    def inverse(self, lower: bool, p: Values) -> Values:
+        a, b = self._halves()
+        x = beta_inverse(lower, p, a, b)
+        rest = patch(1 - x, x > 0.99, lambda *args: beta_inverse(not lower, *args), p, b, a)
+        # SciPy's inverse is unreliable in the far tail and for endless degrees of freedom.
+        return self._patch(b / a * x / rest, (p < 1e-30) | (a + b > 1e12), Law.inverse, lower, p)
+
+    def draw(self, rng: np.random.Generator, n: int) -> Values:
+        a, b = self._halves()
+        return rng.f(2 * a, 2 * b, n)
+
+
+class Noncentral(Law):
+    """A law from scipy.stats whose parameters are degrees of freedom, then ncp."""
+
+    name: str
+    low = 0.0
+
+    def _call(self, method: str, x: Values, **options: Values) -> Values:
+        from scipy import stats
+
+        *dfs, ncp = self.parameters
+        # Beyond this the series behind these laws lose more digits than the limit gains.
+        shapes = (*(np.minimum(df, 1e10) for df in dfs), ncp)
+        function = getattr(getattr(stats, self.name), method)
+        return function(*shapes, size=x, **options) if options else function(x, *shapes)
+
+    def is_regular(self) -> Values:
+        *dfs, ncp = self.parameters
+        return (np.minimum(dfs[0], dfs[-1]) > 0) & (ncp >= self.low) & np.isfinite(ncp)
+
+    def log_density(self, x: Values) -> Values:
+        return np.log(self._call("pdf", x))
+
+    def tail(self, lower: bool, x: Values) -> Values:
+        return self._call("cdf" if lower else "sf", x)
+
+    def inverse(self, lower: bool, p: Values) -> Values:
+        return self._call("ppf" if lower else "isf", p)
+
+    def draw(self, rng: np.random.Generator, n: int) -> Values:
+        return self._call("rvs", n, random_state=rng)
+
+
+class NoncentralT(Noncentral):
+    """Parameters (df, ncp)."""
+
+    name, low = "nct", -np.inf
+
+
+class NoncentralChiSquare(Noncentral):
+    """Parameters (df, ncp)."""
+
+    name = "ncx2"
+
+
+class NoncentralF(Noncentral):
+    """Parameters (df1, df2, ncp)."""
+
+    name = "ncf"
