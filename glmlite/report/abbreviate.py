@@ -45,4 +45,4 @@ def _shorten(name: str, length: int) -> str:
                 elif ends_only:
                     break
     text = " ".join(map("".join, words))
-    return "".join(text.rsplit(" ", max(0, len(text) - length)))
+    return text.replace(" ", "") if len(text) > length else text

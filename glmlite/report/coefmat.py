@@ -42,16 +42,12 @@ def anova_matrix(
     has_pvalues = header[-1].startswith(("Pr(", "P("))
     names = header[:-1] if has_pvalues else header
     shown = [
-        zapsmall(column, digits) if _is_zapped(name) else column
+        column if _is_statistic(name) else zapsmall(column, digits)
         for name, column in zip(names, columns, strict=False)
     ]
     statistics = [index for index, name in enumerate(names) if _is_statistic(name)]
     grid = Grid(header, _format_columns(shown, digits, (), statistics, ""), rows)
     return _with_pvalues(grid, columns[-1], digits, "") if has_pvalues else [grid]
-
-
-def _is_zapped(name: str) -> bool:
-    return name.startswith(("Sum ", "Mean ")) or name == "Deviance" or name.endswith("Df")
 
 
 def _is_statistic(name: str) -> bool:
@@ -80,8 +76,8 @@ def _format_columns(
     cells = [shared.get(i) or format_numbers(column, digits) for i, column in enumerate(columns)]
     for column, texts in zip(columns, cells, strict=True):
         for row, value in enumerate(column):
-            if value is None:
-                texts[row] = missing
+            if value is None or value != value:
+                texts[row] = missing if value is None else "NaN"
     return cells
 
 

@@ -148,5 +148,5 @@ def _common_layout(values: list[float], digits: int, nsmall: int) -> str:
     fixed_width = whole + decimals + (decimals > 0)
     scientific_width = sign_width + most_digits + (most_digits > 1) + exponent_width
     if fixed_width <= scientific_width:
-        return f"%.{max(decimals, nsmall)}f"
+        return f"%{fixed_width}.{max(decimals, nsmall)}f"
     return f"%{scientific_width}.{most_digits - 1}e"

@@ -125,18 +125,19 @@ def lm_summary(
     `regression` is None for a model with nothing beyond an intercept, and `weighted` is for
     weights that are not all equal.
     """
+    rank = coefficients.aliased.count(False)
     parts: list[Part] = ["", "Call:", *call, ""]
     if residuals is not None:
         parts += [
             "Weighted Residuals:" if weighted else "Residuals:",
-            _lm_residuals(residuals, df_residual, coefficients.aliased.count(False)),
+            _lm_residuals(residuals, df_residual, rank),
             "",
         ]
     parts += [
         *coefficients.parts(),
         "",
         f"Residual standard error: {_brief(sigma)} on {df_residual} degrees of freedom",
-        *_deleted(deleted),
+        *_deleted(deleted if rank else 0),
     ]
     if regression is not None:
         parts += [
@@ -211,8 +212,8 @@ def theta_tail(theta: float, error: float, loglik: float, warning: str = "") -> 
     """What MASS adds to the summary of `glm.nb`: theta, to three digits of its standard error."""
     decimals = max(2 - int(f"{error:.16e}".partition("e")[2] or 0), 0)
 
-    def shown(value: float, decimals: int) -> str:
-        return format_number(round_to(value, decimals), nsmall=min(decimals, 20))
+    def shown(value: float, places: int) -> str:
+        return format_number(round_to(value, places), nsmall=min(decimals, 20))
 
     return [
         "",

@@ -15,9 +15,11 @@ from glmlite.report.numbers import (
     Number,
     Numbers,
     as_list,
+    finite,
     format_numbers,
     format_rounded,
     nan_as_na,
+    signif,
     zapsmall,
 )
 
@@ -30,8 +32,9 @@ class Table(Report):
     """Numbers with R's row and column names, between lines of heading and footer.
 
     The `style` is that of R's `anova`, of a table of `coefficients`, of a data `frame`, of
-    `nlme`'s anova or of emmeans' `means`. The last three also take columns of text. A cell
-    that is None is missing, and so is one that is NaN unless `show_nan` is set.
+    `nlme`'s anova or of emmeans' `means` (which needs an `SE` after the estimates). The last
+    three also take columns of text. A cell that is None is missing, and so is one that is NaN
+    unless `show_nan` is set.
 
     >>> table = Table({"df": [2, 3], "AIC": [25.31696, 12.92641]}, ["a", "b"], style="frame")
     >>> table
@@ -82,7 +85,11 @@ class Table(Report):
         values = self._numbers(name)
         if self.style == "nlme":
             return _nlme_cells(name, values)
-        return _means_cells(name, values) if self.style == "means" else format_numbers(values)
+        if self.style == "frame":
+            return format_numbers(values)
+        header = list(self.columns)
+        estimates = self._numbers(header[header.index("SE") - 1])
+        return _means_cells(name, values, _telling_digits(estimates, self._numbers("SE")))
 
 
 def wald_table(
@@ -127,10 +134,8 @@ def comparison_table(
 def _nlme_cells(name: str, values: list[Number]) -> list[str]:
     if name == "p-value":
         cells = ["<.0001" if float(x) == 0 else x for x in format_rounded(_present(values), 4)]
-    elif name in ("F-value", "L.Ratio"):
-        cells = format_numbers(zapsmall(_present(values)))
     else:
-        cells = format_numbers(_present(values))
+        cells = format_numbers(zapsmall(_present(values)))
     remaining = iter(cells)
     return ["" if value is None else next(remaining) for value in values]
 
@@ -139,9 +144,27 @@ def _present(values: list[Number]) -> list[Number]:
     return [value for value in values if value is not None]
 
 
-def _means_cells(name: str, values: list[Number]) -> list[str]:
+def _means_cells(name: str, values: list[Number], digits: int) -> list[str]:
     if name == "p.value":
-        return ["NA" if p is None else "<.0001" if p < 1e-4 else f"{p:.4f}" for p in values]
-    if name.endswith(".ratio") and name != "odds.ratio":
+        return ["NA" if p is None else "<0.0001" if p < 1e-4 else f"{p:.4f}" for p in values]
+    if name in ("t.ratio", "z.ratio"):
         return ["NA" if value is None else f"{value:.3f}" for value in values]
-    return format_rounded(values, 2, DIGITS) if name == "df" else format_numbers(values, 4)
+    if name == "df":
+        return format_rounded(values, 2)
+    if name == "SE":
+        return format_numbers([signif(value, 3) for value in values], digits)
+    return format_numbers(values, digits)
+
+
+def _telling_digits(estimates: list[Number], errors: list[Number]) -> int:
+    """Enough digits to tell the estimates apart, given their standard errors."""
+    ends = finite(
+        estimate + sign * error
+        for estimate, error in zip(estimates, errors, strict=True)
+        if estimate is not None and error is not None
+        for sign in (-1, 1)
+    )
+    if len(set(ends)) < 2:
+        return DIGITS
+    spread = (max(ends) - min(ends)) / max(map(abs, ends))
+    return min(DIGITS, round(2.51 - math.log10(spread)))
