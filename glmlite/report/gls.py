@@ -95,7 +95,7 @@ def lower_triangle(names: Sequence[str], correlation: Floats) -> Grid:
     below = [value for j in range(size) for value in correlation[j + 1 :, j].tolist()]
     cells = iter(format_rounded(below, 3))
     columns = [[next(cells) if i > j else "" for i in range(1, size)] for j in range(size - 1)]
-    return Grid(abbreviate(names, 6)[:-1], columns, names[1:], left_aligned=True)
+    return Grid(abbreviate(names, 6)[:-1], columns, names[1:], left_aligned=range(size))
 
 
 @dataclass(frozen=True)

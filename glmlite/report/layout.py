@@ -1,7 +1,7 @@
 """Grids of formatted cells, laid out as R prints vectors, matrices and data frames."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from glmlite.report.numbers import DIGITS, Numbers, as_list, format_numbers
@@ -17,13 +17,13 @@ class Grid:
     header: Sequence[str]
     columns: Sequence[Sequence[str]]
     row_names: Sequence[str]
-    left_aligned: bool = False
+    left_aligned: Container[int] = ()
 
     def lines(self) -> Iterator[str]:
         margin, margin_width = _aligned(["", *self.row_names], left=True)
         chunk, used = [margin], margin_width
-        for name, cells in zip(self.header, self.columns, strict=True):
-            column, width = _aligned([name, *cells], self.left_aligned)
+        for index, (name, cells) in enumerate(zip(self.header, self.columns, strict=True)):
+            column, width = _aligned([name, *cells], index in self.left_aligned)
             if len(chunk) > 1 and used + 1 + width >= WIDTH:
                 yield from map(" ".join, zip(*chunk, strict=True))
                 chunk, used = [margin], margin_width

@@ -73,15 +73,18 @@ class Table(Report):
         if self.style in ("anova", "coefficients"):
             matrix = anova_matrix if self.style == "anova" else coefficient_matrix
             return matrix(header, [self._numbers(name) for name in header], rows)
-        return [Grid(header, [self._cells(name) for name in header], rows)]
+        left = [i for i, name in enumerate(header) if self.style == "means" and self._is_text(name)]
+        return [Grid(header, [self._cells(name) for name in header], rows, left)]
+
+    def _is_text(self, name: str) -> bool:
+        return any(isinstance(cell, str) for cell in self.columns[name])
 
     def _numbers(self, name: str) -> list[Number]:
         return (as_list if self.show_nan else nan_as_na)(cast(Numbers, self.columns[name]))
 
     def _cells(self, name: str) -> list[str]:
-        column = self.columns[name]
-        if any(isinstance(cell, str) for cell in column):
-            return [str(cell) for cell in column]
+        if self._is_text(name):
+            return [str(cell) for cell in self.columns[name]]
         values = self._numbers(name)
         if self.style == "nlme":
             return _nlme_cells(name, values)
@@ -153,18 +156,13 @@ def _means_cells(name: str, values: list[Number], digits: int) -> list[str]:
         return format_rounded(values, 2)
     if name == "SE":
         return format_numbers([signif(value, 3) for value in values], digits)
-    return format_numbers(values, digits)
+    return format_numbers(zapsmall(values), digits)
 
 
 def _telling_digits(estimates: list[Number], errors: list[Number]) -> int:
-    """Enough digits to tell the estimates apart, given their standard errors."""
-    ends = finite(
-        estimate + sign * error
-        for estimate, error in zip(estimates, errors, strict=True)
-        if estimate is not None and error is not None
-        for sign in (-1, 1)
+    """Enough digits to show the narrowest interval of two standard errors either side."""
+    pairs = zip(estimates, errors, strict=True)
+    ratios = finite(
+        abs(estimate) / (4 * error) + 0.5 for estimate, error in pairs if estimate and error
     )
-    if len(set(ends)) < 2:
-        return DIGITS
-    spread = (max(ends) - min(ends)) / max(map(abs, ends))
-    return min(DIGITS, round(2.51 - math.log10(spread)))
+    return max(3, min(DIGITS + 1, round(1.51 + math.log10(max(ratios, default=1)))))
