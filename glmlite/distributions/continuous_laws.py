@@ -7,6 +7,8 @@ from scipy import special
 
 from glmlite.distributions.law import Law, is_positive
 from glmlite.distributions.special import (
+    FAR_TAIL,
+    HUGE_SHAPE,
     LOG_ROOT_2PI,
     Values,
     beta_inverse,
@@ -162,7 +164,8 @@ class Gamma(Law):
 
     def inverse(self, lower: bool, p: Values) -> Values:
         shape, scale = self.parameters
-        return scale * (special.gammaincinv if lower else special.gammainccinv)(shape, p)
+        x = scale * (special.gammaincinv if lower else special.gammainccinv)(shape, p)
+        return self._patch(x, shape > HUGE_SHAPE, Law.inverse, lower, p)
 
     def draw(self, rng: np.random.Generator, n: int) -> Values:
         return rng.gamma(self.parameters[0], self.parameters[1], n)
@@ -221,7 +224,8 @@ class Beta(Law):
         return far_log_beta_tail(lower, x, 1 - x, *self.parameters)
 
     def inverse(self, lower: bool, p: Values) -> Values:
-        return beta_inverse(lower, p, *self.parameters)
+        x = beta_inverse(lower, p, *self.parameters)
+        return self._patch(x, p < FAR_TAIL, Law.inverse, lower, p)
 
     def draw(self, rng: np.random.Generator, n: int) -> Values:
         return rng.beta(self.parameters[0], self.parameters[1], n)

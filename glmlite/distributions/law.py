@@ -82,7 +82,8 @@ class Tails(ABC):
             middle = (left >> 1) + (right >> 1) + (left & right & 1)
             passed = self._passes(lower, _mirror(middle).view(np.float64), log_p)
             left, right = np.where(passed, left, middle), np.where(passed, middle, right)
-        return _mirror(right).view(np.float64)
+        least = _mirror(right).view(np.float64)
+        return np.where(least == np.finfo(float).min, -np.inf, least)
 
     def _passes(self, lower: bool, x: Values, log_p: Values) -> Values:
         log_tail = self._log_tail(lower, x)
@@ -170,7 +171,8 @@ class CountLaw(Law):
         return super().excludes(x) | ~is_whole(x)
 
     def p(self, q: Values, lower: bool, log: bool) -> Values:
-        return super().p(np.floor(as_floats(q) + 1e-7), lower, log)
+        q = as_floats(q)
+        return super().p(np.floor(q + 1e-7 * (q > 0)), lower, log)
 
     def log_inverse(self, lower: bool, log_p: Values) -> Values:
         return self.search(lower, log_p)

@@ -10,8 +10,10 @@ from scipy import special
 Values: TypeAlias = Any  # a number or an array of numbers, as for a NumPy ufunc
 
 LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
+HUGE_SHAPE = 1e5  # beyond this SciPy's series for the lower gamma tail stops too soon
+FAR_TAIL = 1e-30  # below this SciPy's inverses of t and beta are unreliable
 _STIRLING_FROM = 300
-_FRACTION_DEPTH = 40  # ample where a tail is small enough to underflow
+_FRACTION_DEPTH = 40  # ample from four standard deviations out
 
 
 def patch(values: Values, where: Values, function: Callable[..., Values], *args: Values) -> Values:
@@ -53,7 +55,15 @@ def log_binomial(a: Values, b: Values, p: Values, q: Values) -> Values:
 
 def gamma_tail(lower: bool, x: Values, shape: Values) -> Values:
     """A tail of the gamma distribution with unit scale."""
-    return special.gammainc(shape, x) if lower else special.gammaincc(shape, x)
+    value = special.gammainc(shape, x) if lower else special.gammaincc(shape, x)
+
+    def from_fraction(x: Values, shape: Values) -> Values:
+        log_lower = far_log_gamma_tail(True, x, shape)
+        return np.exp(log_lower) if lower else -np.expm1(log_lower)
+
+    return patch(
+        value, (shape > HUGE_SHAPE) & (x < shape - 4 * shape**0.5), from_fraction, x, shape
+    )
 
 
 def far_log_gamma_tail(lower: bool, x: Values, shape: Values) -> Values:
@@ -80,13 +90,13 @@ def far_log_beta_tail(lower: bool, x: Values, y: Values, a: Values, b: Values) -
     """The log of `beta_tail` where that underflows, by a continued fraction."""
     if not lower:
         x, y, a, b = y, x, b, a
-    fraction = 1.0
+    fraction, odds = 1.0, x / y
     for m in range(_FRACTION_DEPTH, -1, -1):
         n = a + 2 * m
-        even = (m + 1) * (b - m - 1) * x / ((n + 1) * (n + 2))
-        odd = (a + m) * (a + b + m) * x / (n * (n + 1))
+        even = (m + 1) * (a + b + m) / ((n + 1) * (n + 2)) * odds
+        odd = (a + m) * (b - m - 1) / (n * (n + 1)) * odds
         fraction = 1 - odd / (1 + even / fraction)
-    return log_binomial(a, b, x, y) + np.log(b / (a + b) / fraction)
+    return log_binomial(a, b, x, y) + np.log(b / (a + b) / fraction / y)
 
 
 def beta_inverse(lower: bool, p: Values, a: Values, b: Values) -> Values:

@@ -5,6 +5,7 @@ from scipy import special
 
 from glmlite.distributions.law import Law
 from glmlite.distributions.special import (
+    FAR_TAIL,
     LOG_ROOT_2PI,
     Values,
     beta_inverse,
@@ -48,8 +49,7 @@ class StudentT(Law):
 
     def inverse(self, lower: bool, p: Values) -> Values:
         x = special.stdtrit(_finite(self.parameters[0]), p)
-        # SciPy's inverse gives up in the far tail.
-        return self._patch(x if lower else 0.0 - x, p < 1e-30, Law.inverse, lower, p)
+        return self._patch(x if lower else 0.0 - x, p < FAR_TAIL, Law.inverse, lower, p)
 
     def draw(self, rng: np.random.Generator, n: int) -> Values:
         return rng.standard_t(_finite(self.parameters[0]), n)
@@ -101,8 +101,8 @@ class FisherF(Law):
         a, b = self._halves()
         x = beta_inverse(lower, p, a, b)
         rest = patch(1 - x, x > 0.99, lambda *args: beta_inverse(not lower, *args), p, b, a)
-        # SciPy's inverse is unreliable in the far tail and for endless degrees of freedom.
-        return self._patch(b / a * x / rest, (p < 1e-30) | (a + b > 1e12), Law.inverse, lower, p)
+        # SciPy's inverse is also unreliable for endless degrees of freedom.
+        return self._patch(b / a * x / rest, (p < FAR_TAIL) | (a + b > 1e12), Law.inverse, lower, p)
 
     def draw(self, rng: np.random.Generator, n: int) -> Values:
         a, b = self._halves()
