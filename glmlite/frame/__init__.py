@@ -1,1 +1,18 @@
 """Data in: columns, the function table, evaluation and missing rows."""
+
+from glmlite.frame.caller import caller_name
+from glmlite.frame.data import Data
+from glmlite.frame.evaluator import Evaluator
+from glmlite.frame.model_frame import ModelFrame, model_frame
+from glmlite.frame.values import Factor, Matrix, Variable
+
+__all__ = [
+    "Data",
+    "Evaluator",
+    "Factor",
+    "Matrix",
+    "ModelFrame",
+    "Variable",
+    "caller_name",
+    "model_frame",
+]

@@ -37,3 +37,40 @@ class Matrix:
 
 
 Variable = Floats | Factor | Matrix
+
+
+@dataclass(frozen=True, slots=True)
+class Strings(Factor):
+    """Text: a factor whose levels nobody declared."""
+
+
+@dataclass(frozen=True, slots=True)
+class Logical(Factor):
+    """FALSE, TRUE or missing: a factor in a model and a number in arithmetic."""
+
+    levels: tuple[str, ...] = ("FALSE", "TRUE")
+
+
+DAY = 86_400.0
+
+
+@dataclass(frozen=True, slots=True)
+class Time:
+    """Dates (days since 1970), or times and durations (seconds)."""
+
+    values: Floats
+    unit: float  # in seconds
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: slice | Ints | Bools) -> "Time":
+        return Time(self.values[rows], self.unit)
+
+    def to(self, unit: float) -> "Time":
+        """The same instants in another unit."""
+        return self if unit == self.unit else Time(self.values * self.unit / unit, unit)
+
+
+# What an expression can come to. As in R, a scalar is a vector of length 1.
+Value = Variable | Ints | Time

@@ -1,0 +1,175 @@
+"""A snapshot of the user's data, and of the caller's variables that a formula names."""
+
+import copy
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glmlite.errors import DataError, FormulaError, did_you_mean
+from glmlite.frame.caller import caller_name, caller_scopes
+from glmlite.frame.coercion import listed
+from glmlite.frame.columns import from_narwhals, from_object, from_pandas, is_data
+from glmlite.frame.values import Value
+
+Functions = Mapping[str, Callable[..., object]]
+
+_ALWAYS_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+
+
+class Data:
+    """Columns by name, converted when first used. Later changes by the user do not reach them."""
+
+    def __init__(self, source: Any, name: str = "data") -> None:
+        self.name = name
+        self.functions: Functions = {}
+        self.n: int | None = None  # unknown without columns
+        self.index: pd.Index[Any] | None = None  # None unless pandas supplied one
+        self._table: Any = None
+        self._converted: dict[str, Value] = {}
+        self._kept: dict[str, Value] = {}
+        self._keys: dict[str, Any] = {}
+        self._repeated: set[str] = set()
+        keys = self._snapshot(source)
+        self._keys = {str(key): key for key in keys}
+        self.columns = tuple(self._keys)
+        if len(self._keys) < len(keys):
+            names = pd.Index(map(str, keys))
+            self._repeated = set(names[names.duplicated()])
+
+    @classmethod
+    def capture(cls, data: object, functions: Functions | None = None) -> "Data":
+        """Take a snapshot; or continue from one, whose kept values win over the caller's."""
+        if isinstance(data, Data):
+            captured = copy.copy(data)
+            captured._kept = dict(data._kept)
+        else:
+            captured = cls(data, (data is not None and caller_name(data)) or "data")
+        if functions is not None:
+            if not isinstance(functions, Mapping) or not all(map(callable, functions.values())):
+                raise FormulaError("functions must map names to callables, as in {'f': np.tanh}.")
+            captured.functions = {**captured.functions, **functions}
+        return captured
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._keys
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) if self._table is None else vars(self) | {"_converted": {}}
+
+    def column(self, name: str) -> Value:
+        """One of `columns`."""
+        if name not in self._converted:
+            if name not in self._keys:
+                raise self.unknown(name)
+            if name in self._repeated:
+                raise DataError(f"The data has several columns named '{name}'. Rename them.")
+            if isinstance(self._table, pd.DataFrame):
+                self._converted[name] = from_pandas(self._table[self._keys[name]], name)
+            else:
+                self._converted[name] = from_narwhals(_wrap(self._table)[name], name)
+        return self._converted[name]
+
+    def from_caller(self, name: str, member: str | None = None) -> Value | None:
+        """The caller's `name` or `name$member`, as it was when first asked for."""
+        label = name if member is None else f"{name}${member}"
+        if label not in self._kept:
+            found: Any = next((scope[name] for scope in caller_scopes() if name in scope), None)
+            if member is not None and found is not None:
+                found = _member(found, name, member)
+            if not is_data(found):
+                return None
+            self._kept[label] = self.adopt(found, label)
+        return self._kept[label]
+
+    def adopt(self, obj: object, name: str) -> Value:
+        """A copy of an array that belongs with the data. A pandas one is matched by its index."""
+        if isinstance(obj, pd.Series | pd.DataFrame):
+            if self.index is not None:
+                obj = _aligned(obj, self.index, name)
+            elif self.n is None and len(obj) > 1:
+                self.index = obj.index.copy()
+        return from_object(obj, name)
+
+    def unknown(self, name: str) -> FormulaError:
+        """The error for a name that is nowhere to be found."""
+        advice = did_you_mean(name, self.columns)
+        if not advice:
+            advice = f" The columns are {listed(self.columns)}." if self.columns else ""
+        return FormulaError(f"There is no column or variable named '{name}'.{advice}")
+
+    def _snapshot(self, source: Any) -> list[Any]:
+        if isinstance(source, pd.DataFrame):
+            shares = _ALWAYS_COPIES_ON_WRITE or pd.get_option("mode.copy_on_write") is True
+            self._table = table = source.copy(deep=not shares)
+            if isinstance(table.columns, pd.MultiIndex):
+                table.columns = pd.Index([".".join(filter(None, map(str, k))) for k in table])
+            self.n, self.index = len(table.index), table.index
+            return list(np.asarray(table.columns, dtype=object))
+        if isinstance(source, np.ndarray) and source.dtype.names:
+            source = {name: source[name] for name in source.dtype.names}
+        if isinstance(source, Mapping | pd.Series):
+            self._snapshot_columns(dict(source))
+            return list(self._converted)
+        if source is None:
+            return []
+        frame = _wrap(source)
+        frame = frame.collect() if hasattr(frame, "collect") else frame.clone()
+        self._table, self.n = frame.to_native(), len(frame)
+        return list(frame.columns)
+
+    def _snapshot_columns(self, source: Mapping[Any, Any]) -> None:
+        columns = {str(key): self.adopt(column, str(key)) for key, column in source.items()}
+        scalars = {str(key) for key, column in source.items() if pd.api.types.is_scalar(column)}
+        lengths = {len(column): name for name, column in columns.items() if name not in scalars}
+        if len(lengths) > 1:
+            sizes = ", ".join(f"'{name}' has {length}" for length, name in lengths.items())
+            raise DataError(f"The columns must have the same number of rows, but {sizes}.")
+        self.n = next(iter(lengths), 1) if columns else None
+        for name in scalars:
+            columns[name] = columns[name][np.zeros(self.n or 0, dtype=np.intp)]
+        self._converted = columns
+
+
+def _wrap(table: object) -> Any:
+    import narwhals as nw
+
+    frame: object = nw.from_native(table, pass_through=True)
+    if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
+        raise DataError(
+            "The data must be a pandas, Polars or Arrow table or a dict of columns, "
+            f"not {type(table).__name__}."
+        )
+    return frame
+
+
+def _member(table: Any, name: str, member: str) -> object:
+    if not isinstance(table, Mapping | pd.DataFrame | pd.Series):
+        table = _wrap(table).lazy().collect().to_dict()
+        table = {key: column.to_native() for key, column in table.items()}
+    if member not in table:
+        advice = did_you_mean(member, map(str, table.keys()))
+        raise FormulaError(f"'{name}' has no column named '{member}'.{advice}")
+    return table[member]
+
+
+def is_default_index(index: "pd.Index[Any]") -> bool:
+    """Whether the labels merely count the rows from 0."""
+    return index.dtype.kind == "i" and index.equals(pd.RangeIndex(len(index)))
+
+
+def _aligned(obj: Any, index: "pd.Index[Any]", name: str) -> Any:
+    """In the order of `index` if it has all of those labels; otherwise as it is, if that is safe."""
+    if obj.index.equals(index):
+        return obj
+    if obj.index.is_unique and obj.index.nlevels == index.nlevels:
+        positions = obj.index.get_indexer(index)
+        if (positions >= 0).all() and (index.is_unique or len(obj) != len(index)):
+            return obj.iloc[positions]
+    if len(obj) == len(index) and not (is_default_index(index) or is_default_index(obj.index)):
+        raise DataError(
+            f"The index of '{name}' does not match the data's. Give them the same index, or pass "
+            "an array (.to_numpy()) to match the rows by position."
+        )
+    return obj

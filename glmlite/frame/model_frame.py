@@ -1,0 +1,348 @@
+"""The variables of a model, on the rows that it uses."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, overload
+
+import numpy as np
+import pandas as pd
+
+from glmlite.arrays import Bools, Floats, Ints
+from glmlite.errors import DataError, FormulaError, check_choice, warn
+from glmlite.formula import Node, Terms, deparse, free_names, parse
+from glmlite.frame import coercion as co
+from glmlite.frame.data import Data, is_default_index
+from glmlite.frame.evaluator import Evaluator, Memory
+from glmlite.frame.functions.vectors import positions as index_positions
+from glmlite.frame.replay import Replay
+from glmlite.frame.values import Factor, Logical, Matrix, Value, Variable
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFrame:
+    """Variables by label, with the weights and the offset, on the `n` rows that were kept."""
+
+    terms: Terms
+    data: Data
+    n: int
+    values: dict[str, Variable]
+    weights: Floats | None
+    offset: Floats | None
+    extras: dict[str, Variable]
+    n_data: int  # rows in the data
+    memory: Memory
+    offset_option: Node | bool  # its expression; otherwise whether it was given as an array
+    positions: Ints | None = None  # of the kept rows in the data; None if all
+    n_missing: int = 0
+    padded: tuple[Ints, Ints] | None = None  # the rows to label, and the kept ones among those
+
+    def keep(self, mask: Bools) -> "ModelFrame":
+        """Without the rows where `mask` is false, as if they were absent."""
+        if mask.all():
+            return self
+        if not mask.any():
+            raise DataError("There are no rows left to fit: every row has zero weight.")
+        return self._take(np.flatnonzero(mask))._without_unused_levels()
+
+    @overload
+    def label(self, values: Floats, columns: None = None) -> "pd.Series[float]": ...
+    @overload
+    def label(self, values: Floats, columns: Sequence[str]) -> pd.DataFrame: ...
+    def label(
+        self, values: Floats, columns: Sequence[str] | None = None
+    ) -> "pd.Series[float] | pd.DataFrame":
+        """A copy of one value, or one row of values, per kept row, under the data's index."""
+        rows = self.positions
+        if self.padded is not None:
+            rows, slots = self.padded
+            full = np.full((len(rows), *values.shape[1:]), np.nan)
+            full[slots] = values
+            values = full
+        index = self._index().view() if rows is None else self._index()[rows]
+        if columns is None:
+            return pd.Series(values, index=index, copy=True)
+        return pd.DataFrame(values, index=index, columns=list(columns), copy=True)
+
+    def row_names(self) -> list[str]:
+        """The labels of the kept rows, or their numbers from 1 under a default index."""
+        return self._names(np.arange(self.n))
+
+    def evaluate(self, expression: object, name: str = "expression") -> Variable:
+        """One more R expression, or array as long as the data, on the kept rows."""
+        evaluator = Evaluator(self.data)
+        evaluator.n = self.n_data
+        value = co.as_variable(_full(_option(evaluator, expression, name), name, self.n_data))
+        return value if self.positions is None else value[self.positions]
+
+    def for_new_data(self, newdata: object) -> "ModelFrame":
+        """The predictors and offset for every row of `newdata`, coded as they were in the fit."""
+        if self.offset_option is True:
+            raise DataError(
+                "The offset was given as an array, which cannot apply to new data. Fit with "
+                "offset='column' or with offset() in the formula."
+            )
+        data = Data.capture(newdata)
+        if data.n is None:
+            raise DataError("The new data has no columns.")
+        replay = Replay(data, self.memory, self.data.functions)
+        values: dict[str, Variable] = {}
+        for label in (*self.terms.predictors, *self.terms.offsets):
+            value = _new_variable(replay, self.terms.variables[label], data.n)
+            if isinstance(fitted := self.values[label], Factor):
+                codes = co.with_known_levels(co.as_factor(value), fitted.levels, f"'{label}'").codes
+                value = replace(fitted, codes=codes)
+            values[label] = co.vector(value) if isinstance(fitted, np.ndarray) else value
+        offsets = [values[label] for label in self.terms.offsets]
+        if isinstance(self.offset_option, Node):
+            offsets.append(_new_variable(replay, self.offset_option, data.n))
+        offset = _total(offsets)
+        frame = ModelFrame(
+            self.terms,
+            data,
+            data.n,
+            values,
+            None,
+            offset,
+            {},
+            data.n,
+            self.memory,
+            self.offset_option,
+        )
+        frame._refuse_infinite(frame._suspects())
+        return frame
+
+    def _index(self) -> "pd.Index[Any]":
+        index = self.data.index
+        return (
+            index if index is not None and len(index) == self.n_data else pd.RangeIndex(self.n_data)
+        )
+
+    def _names(self, rows: Ints) -> list[str]:
+        index = self._index()
+        rows = rows if self.positions is None else self.positions[rows]
+        return list(map(str, (rows + 1 if is_default_index(index) else index[rows]).tolist()))
+
+    def _where(self, flagged: Bools) -> str:
+        first = int(flagged.argmax())
+        row = first if self.positions is None else int(self.positions[first])
+        count = int(flagged.sum())
+        others = f" and {count - 1:,} more" if count > 1 else ""
+        return f"the row with index {self._index()[row : row + 1].tolist()[0]!r}{others}"
+
+    def _take(self, rows: Ints) -> "ModelFrame":
+        return replace(
+            self,
+            n=len(rows),
+            values={label: value[rows] for label, value in self.values.items()},
+            weights=None if self.weights is None else self.weights[rows],
+            offset=None if self.offset is None else self.offset[rows],
+            extras={label: value[rows] for label, value in self.extras.items()},
+            positions=rows if self.positions is None else self.positions[rows],
+            padded=None if self.padded is None else (self.padded[0], self.padded[1][rows]),
+        )
+
+    def _without_unused_levels(self) -> "ModelFrame":
+        for variables in (self.values, self.extras):
+            for label, value in variables.items():
+                if isinstance(value, Factor) and not isinstance(value, Logical):
+                    used = co.used_levels(value)
+                    # A response left with one level must still say whether that is the success.
+                    if len(used) > 1 or label != self.terms.response:
+                        variables[label] = co.with_levels(value, used)
+        return self
+
+    def _suspects(self) -> list[tuple[str, Variable]]:
+        """The variables that one cheap pass does not show to be finite throughout."""
+        options = [("weights", self.weights), ("offset", self.offset)]
+        with np.errstate(all="ignore"):
+            return [
+                (label, value)
+                for label, value in (*self.values.items(), *self.extras.items(), *options)
+                if value is not None and not _is_surely_finite(value)
+            ]
+
+    def _refuse_infinite(
+        self, suspects: list[tuple[str, Variable]], kept: Bools | bool = True
+    ) -> None:
+        terms = self.terms
+        unused = terms.variables.keys() - {terms.response, *terms.predictors, *terms.offsets}
+        for label, value in suspects:
+            if not isinstance(value, Factor) and label not in unused:
+                infinite = np.atleast_2d(np.isinf(co.numbers(value))).any(axis=0) & kept
+                if np.any(infinite):
+                    raise DataError(
+                        f"'{label}' is infinite in {self._where(np.asarray(infinite))}. Leave "
+                        "such rows out, or change the values or the transformation."
+                    )
+
+    def _complete(
+        self, undecided: Bools | None, na_action: str, made_nan: list[str]
+    ) -> "ModelFrame":
+        """Without the rows that have a missing value or no weight."""
+        suspects = self._suspects()
+        if not suspects and undecided is None and self.weights is None:
+            return self
+        present = np.ones(self.n, dtype=bool) if self.weights is None else self.weights != 0
+        gaps = {label: co.is_missing(value) & present for label, value in suspects}
+        if undecided is not None:
+            gaps["subset"] = undecided
+        gaps = {label: rows for label, rows in gaps.items() if rows.any()}
+        missing = np.zeros(self.n, dtype=bool)
+        for label, rows in gaps.items():
+            if na_action == "fail":
+                raise DataError(
+                    f"'{label}' is missing in {self._where(rows)}. Fill in the missing values, "
+                    "or use na_action='omit'."
+                )
+            if label in made_nan:
+                warn(f"NaNs produced in {label}; those rows are dropped as missing.")
+            missing |= rows
+        kept = present & ~missing
+        if not kept.any():
+            cause = (
+                f"values are missing in {co.listed(list(gaps))}" if gaps else "all weights are 0"
+            )
+            raise DataError(f"There are no complete rows to fit: {cause}.")
+        self._refuse_infinite(suspects, kept)
+        if self.weights is not None and (negative := kept & (self.weights < 0)).any():
+            raise DataError(f"The weights must not be negative, as in {self._where(negative)}.")
+        frame = replace(self, n_missing=int(missing.sum()))
+        if na_action == "exclude":
+            slots = np.arange(self.n)
+            frame = replace(
+                frame, padded=(slots if self.positions is None else self.positions, slots)
+            )
+        return frame if kept.all() else frame._take(np.flatnonzero(kept))
+
+
+def model_frame(
+    terms: Terms,
+    data: Data,
+    *,
+    weights: object = None,
+    subset: object = None,
+    offset: object = None,
+    extras: Mapping[str, Node] | None = None,
+    na_action: str = "omit",
+) -> ModelFrame:
+    """Evaluate; then drop rows outside the subset, missing or of no weight; then unused levels."""
+    check_choice("na_action", na_action, ("omit", "exclude", "fail"))
+    if data.n == 0:
+        raise DataError("The data has no rows.")
+    evaluator = Evaluator(data)
+    values: dict[str, Variable] = {}
+    made_nan = []
+    for label, node in terms.variables.items():
+        value = evaluator.evaluate(node)
+        if not values and (evaluator.n is None or not _uses_columns(terms, data, len(value))):
+            evaluator.n = len(value)
+            value = evaluator.evaluate(node)  # now it is known which names vary by row
+        if label == terms.response and isinstance(value, Logical):
+            value = co.numbers(value)
+        if len(value) != evaluator.n:
+            raise _length_error(label, len(value), evaluator.n or 0)
+        if evaluator.made_nan:
+            made_nan.append(label)
+        values[label] = co.as_variable(value)
+    if not (n := evaluator.n):
+        raise DataError("There are no rows: pass the data, or name a variable that has some.")
+
+    offsets = [_numeric(values[label], label, n) for label in terms.offsets]
+    if offset is not None:
+        offsets.append(_numeric(_option(evaluator, offset, "offset"), "offset", n))
+    frame = ModelFrame(
+        terms,
+        data,
+        n,
+        values,
+        None if weights is None else _numeric(_option(evaluator, weights, "weights"), "weights", n),
+        _total(offsets),
+        {k: co.as_variable(_full(evaluator.evaluate(e), k, n)) for k, e in (extras or {}).items()},
+        n,
+        evaluator.memory,
+        parse(offset) if isinstance(offset, str) else offset is not None,
+    )
+    undecided = None
+    if subset is not None:
+        rows, undecided = _subset(_option(evaluator, subset, "subset"), isinstance(subset, str), n)
+        frame = frame._take(rows)
+    return frame._complete(undecided, na_action, made_nan)._without_unused_levels()
+
+
+def _uses_columns(terms: Terms, data: Data, length: int) -> bool:
+    """False when every variable comes from the caller, so the data's length does not matter."""
+    return length == data.n or any(
+        name in data for node in terms.variables.values() for name in free_names(node)
+    )
+
+
+def _option(evaluator: Evaluator, option: object, name: str) -> Value:
+    if isinstance(option, str):
+        return evaluator.evaluate(parse(option))
+    if isinstance(option, Node):
+        return evaluator.evaluate(option)
+    if name == "subset" and isinstance(option, pd.Series) and option.dtype.kind in "iu":
+        option = option.to_numpy()  # positions, which have no business with the index
+    return evaluator.data.adopt(option, name)
+
+
+def _length_error(label: str, length: int, n: int) -> DataError:
+    return DataError(f"The lengths differ: '{label}' has {length:,} values for {n:,} rows.")
+
+
+def _full(value: Value, label: str, n: int) -> Value:
+    if len(value) not in (1, n):
+        raise _length_error(label, len(value), n)
+    return value if len(value) == n else value[np.zeros(n, dtype=np.intp)]
+
+
+def _numeric(value: Value, label: str, n: int) -> Floats:
+    try:
+        return co.vector(_full(value, label, n))
+    except FormulaError as error:
+        raise DataError(f"In {label}: {error}") from None
+
+
+def _total(offsets: Sequence[Value]) -> Floats | None:
+    if len(offsets) < 2:
+        return co.vector(offsets[0]) if offsets else None
+    with np.errstate(all="ignore"):
+        return np.asarray(np.sum([co.vector(offset) for offset in offsets], axis=0))
+
+
+def _new_variable(replay: Replay, node: Node, n: int) -> Variable:
+    if len(replay.memory.constants.get(node, "1")) > 1:
+        raise DataError(f"{deparse(node)} uses no column, so it has no value for new data.")
+    return co.as_variable(_full(replay.evaluate(node), deparse(node), n))
+
+
+def _is_surely_finite(value: Variable) -> bool:
+    if isinstance(value, np.ndarray):
+        return math.isfinite(value.dot(value))
+    if isinstance(value, Matrix):
+        return math.isfinite(value.columns.sum())
+    return not len(value) or bool(value.codes.min() >= 0)
+
+
+def _subset(value: Value, is_r_code: bool, n: int) -> tuple[Ints, Bools | None]:
+    """The chosen rows, and those of them for which the condition is NA."""
+    undecided = None
+    if isinstance(value, Logical):
+        codes = co.as_factor(_full(value, "subset", n)).codes
+        rows = np.flatnonzero(codes)
+        undecided = codes[rows] < 0
+    elif not isinstance(value, np.ndarray):
+        raise DataError(f"subset must be logical or positions, but it is {co.kind_of(value)}.")
+    elif len(value) == n > 2 and np.isin(value, (0, 1)).all():
+        raise DataError("subset holds only 0 and 1. Make it logical, as in 'flag == 1'.")
+    else:
+        first = int(is_r_code)
+        if not (np.abs(value) <= n - 1 + first).all() or (value % 1).any():
+            raise DataError(f"Positions in subset must be whole, from {first} to {n - 1 + first}.")
+        if not is_r_code and (value < 0).any():
+            raise DataError("To leave rows out, write subset as R code, as in '-c(1, 5)'.")
+        rows = index_positions(value, n) if is_r_code else value.astype(np.intp)
+    if not len(rows):
+        raise DataError("There are no rows in the subset.")
+    return rows, undecided

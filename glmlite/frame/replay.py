@@ -1,0 +1,83 @@
+"""Evaluating on new rows, with all that was learned at the fit frozen."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from glmlite.errors import DataError, did_you_mean
+from glmlite.formula import Call, Constant, Node, deparse
+from glmlite.frame import coercion as co
+from glmlite.frame.data import Data, Functions
+from glmlite.frame.evaluator import Evaluator, Memory, Result, builtin_name
+from glmlite.frame.functions import vectors
+from glmlite.frame.reductions import Reductions, State
+from glmlite.frame.values import Factor, Matrix, Strings, Time, Value
+
+
+class Replay(Evaluator):
+    """Evaluates on new rows what an `Evaluator` has evaluated before. It learns nothing."""
+
+    def __init__(self, data: Data, memory: Memory, functions: Functions) -> None:
+        super().__init__(data, functions)
+        self.memory = memory
+
+    def learn(
+        self, key: tuple[Node, int], column: Value, learner: Callable[[Reductions], State]
+    ) -> State:
+        """The state from the fit."""
+        state: State = self.memory.states[key]
+        return state
+
+    def _descend(self, node: Node) -> bool:
+        return node not in self.memory.constants and super()._descend(node)
+
+    def _combine(self, node: Node, args: list[Result]) -> Result:
+        if node in self.memory.constants:
+            return self.memory.constants[node], False
+        if isinstance(node, Call) and node.function not in self._functions:
+            name = builtin_name(node.function)
+            picks_rows = name == "[" and args and args[0][1] and node.args[1] != Constant("")
+            if name in vectors.POSITIONAL or picks_rows:
+                raise DataError(
+                    f"{deparse(node)} depends on the other rows, so it has no value for new "
+                    "data. Compute it as a column, and fit with that."
+                )
+        return super()._combine(node, args)
+
+    def _remember(self, node: Node, value: Any, varies: bool) -> Result:
+        return value, True
+
+    def _variable(self, node: Node, name: str, member: str | None) -> Result:
+        column = member or name
+        if column not in self.data:
+            advice = did_you_mean(column, self.data.columns)
+            raise DataError(
+                f"The new data has no column '{column}', which the model needs.{advice}"
+            )
+        return _conform(self.data.column(column), self.memory.prototypes[node], column), True
+
+
+def _conform(value: Value, prototype: Value, name: str) -> Value:
+    """A new column as the kind of column, and with the levels, that the fit had."""
+    if isinstance(prototype, Factor) and co.is_missing(value).all():
+        return replace(prototype, codes=np.full(len(value), -1))
+    if type(prototype) is Factor and not isinstance(value, Matrix):
+        factor = co.as_factor(value)
+        if isinstance(value, Factor) or set(factor.levels) <= set(prototype.levels):
+            levels = tuple(dict.fromkeys(prototype.levels + co.used_levels(factor)))
+            return replace(prototype, codes=co.with_levels(factor, levels).codes, levels=levels)
+    if isinstance(prototype, Strings) and type(value) in (Factor, Strings):
+        return co.strings(co.as_factor(value).levels, co.as_factor(value).codes)
+    if isinstance(prototype, Time) and isinstance(value, Time):
+        return value.to(prototype.unit)
+    if isinstance(prototype, Matrix) and isinstance(value, Matrix):
+        if len(value.suffixes) == len(prototype.suffixes):
+            return value
+    elif type(value) is type(prototype):
+        return value
+    raise DataError(
+        f"The column '{name}' has changed type or shape: it was {co.kind_of(prototype)} in the "
+        f"fit and is {co.kind_of(value)} in the new data. Convert it to match."
+    )
