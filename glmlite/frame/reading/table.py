@@ -1,0 +1,113 @@
+"""Opened files, read whole or in chunks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from glmlite.errors import DataError, did_you_mean
+
+
+class FileTable(ABC):
+    """The table in one or more files. It pickles, and refuses files changed since it was opened.
+
+    Attributes:
+        columns: the names of the columns.
+        size_bytes: the size of the files on disk.
+        streamable: whether `chunks` reads from disk, rather than from a copy in memory.
+    """
+
+    columns: tuple[str, ...]
+    streamable = False
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.paths = tuple(paths)
+        self._stamps = [_stamp(path) for path in paths]
+        self.size_bytes = sum(size for size, _ in self._stamps)
+
+    def read(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """All rows of `columns`, or of every column, indexed by the row names if there are any."""
+        frame = self._read(self.check(self.columns if columns is None else columns))
+        self._check_unchanged()
+        for name, column in frame.items():
+            frame[name] = _narrowed(column)
+        rows = len(frame)
+        if any(frame.index.equals(pd.RangeIndex(start, rows + start)) for start in (0, 1)):
+            frame.index = pd.RangeIndex(rows)
+        return frame
+
+    def chunks(self, columns: Sequence[str], rows: int) -> Iterator[pd.DataFrame]:
+        """`columns` in file order, at most `rows` at a time, indexed by position in the whole.
+
+        Every chunk has the same types: float64 for numbers, "boolean" for logicals and, except from
+        R and Stata files, categoricals with the levels of all the rows for text, sorted as R would.
+        """
+        if rows < 1:
+            raise DataError(f"A chunk needs at least one row, not {rows}.")
+        start = 0
+        for block in self._blocks(self.check(columns), rows):
+            self._check_unchanged()
+            changes = {name: _chunk_type(column) for name, column in block.items()}
+            for name, dtype in changes.items():
+                if dtype and block[name].dtype != dtype:
+                    block[name] = block[name].astype(dtype)
+            block.index = pd.RangeIndex(start, start + len(block))
+            start += len(block)
+            for first in range(0, len(block), rows):
+                yield block.iloc[first : first + rows]
+        self._check_unchanged()
+
+    @abstractmethod
+    def _read(self, names: list[str]) -> pd.DataFrame: ...
+
+    def _blocks(self, names: list[str], rows: int) -> Iterator[pd.DataFrame]:
+        yield self._read(names)
+
+    def check(self, names: Sequence[str]) -> list[str]:
+        """Refuse names that are not columns, and files that have changed; drop repeated names."""
+        self._check_unchanged()
+        for name in names:
+            if name not in self.columns:
+                hint = did_you_mean(name, self.columns)
+                raise DataError(f"{self.paths[0]} has no column {name!r}.{hint}")
+        return list(dict.fromkeys(names))
+
+    def _check_unchanged(self) -> None:
+        for path, stamp in zip(self.paths, self._stamps, strict=True):
+            if not path.exists() or _stamp(path) != stamp:
+                raise DataError(f"{path} has changed since it was opened. Open or fit it again.")
+
+    def _share_columns(self, columns: Sequence[Sequence[str]]) -> None:
+        """Take the first file's columns, which every other file must have too."""
+        self.columns = tuple(columns[0])
+        for path, names in zip(self.paths, columns, strict=True):
+            if odd := sorted(set(names) ^ set(self.columns)):
+                raise DataError(f"Column {odd[0]!r} is in only one of {self.paths[0]} and {path}.")
+
+    def _mixed_types(self, name: str) -> DataError:
+        return DataError(
+            f"Column {name!r} is not of one type in the files from {self.paths[0]} to "
+            f"{self.paths[-1]}. Correct the odd file; for text files, na_values= names words "
+            f"that mean missing and text=[{name!r}] reads the column as text."
+        )
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _chunk_type(column: "pd.Series[Any]") -> Literal["boolean", "float64"] | None:
+    kind = column.dtype.kind
+    return "boolean" if kind == "b" else "float64" if kind in "iuf" else None
+
+
+def _narrowed(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """The column in NumPy's own type, where its missing values allow."""
+    dtype = _chunk_type(column)
+    if dtype and column.dtype.kind != "f" and not column.hasnans:
+        return column.astype(np.dtype(bool if dtype == "boolean" else np.int64))
+    return column.astype(dtype) if dtype and column.dtype != dtype else column
