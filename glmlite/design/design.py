@@ -1,0 +1,146 @@
+"""The plan of a design matrix: its columns, and how to build any block of its rows."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from glmlite.arrays import Floats, Ints
+from glmlite.design.coding import Contrasts, Term, Values, code_terms
+from glmlite.design.layout import Piece, Span, lay_out
+from glmlite.frame import ModelFrame
+from glmlite.frame.values import Factor, Matrix
+
+# From this many entries on, factors stay as codes and the solver tries cross-products.
+LARGE_ENTRIES = 30_000
+SAMPLE_ROWS = 1024
+
+Coded = tuple[Ints, Floats | None]  # a piece's cell and numeric multiplier in each row
+
+
+def exact_shift(columns: Floats) -> Floats:
+    """The middle of each row of `columns` that lies far from zero, and 0 for the others.
+
+    Within a factor of two of the middle, subtracting it is exact in floating point.
+    """
+    low, high = np.minimum.reduce(columns, axis=-1), np.maximum.reduce(columns, axis=-1)
+    middle = (low + high) / 2
+    return np.asarray(middle * (high - low < np.abs(middle)))
+
+
+class Design:
+    """The columns of a model, in R's order.
+
+    Beside an intercept, a column far from zero is held less its `shift`, which keeps its digits.
+    Blocks and solvers work with these shifted columns; `unshift` gives the user's coefficients.
+    """
+
+    def __init__(self, terms: Sequence[Term], intercept: bool, sample: Values, n: int) -> None:
+        self.terms = tuple(terms)
+        self.intercept = intercept
+        self.sample = sample  # a few rows, enough to judge each variable's location and spread
+        self.n = n
+        self.names = ["(Intercept)"] * intercept
+        self.spans: list[slice] = []
+        starts: list[Span] = []
+        for term in terms:
+            first = len(self.names)
+            self.names += term.names
+            self.spans.append(slice(first, len(self.names)))
+            starts.append((term, first))
+        self.width = len(self.names)
+        self.large = n * self.width >= LARGE_ENTRIES
+        self.pieces: list[Piece]
+        self._dense, self.pieces = lay_out(starts) if self.large else (starts, [])
+        self.dense_columns: Ints | slice = slice(0, self.width)
+        self.dense_width = self.width - sum(len(piece.columns) for piece in self.pieces)
+        if self.pieces:
+            coded = np.concatenate([piece.columns for piece in self.pieces])
+            self.dense_columns = np.delete(np.arange(self.width), coded)
+        self.shift = np.zeros(self.width)
+        self._dense_shift: Floats | None = None
+        if intercept and self._dense:
+            shift = exact_shift(self.dense(sample, len(next(iter(sample.values())))))
+            shift[0] = 0
+            self.shift[self.dense_columns] = shift
+            self._dense_shift = shift if shift.any() else None
+
+    @classmethod
+    def of(cls, frame: ModelFrame, contrasts: Contrasts | None = None) -> "Design":
+        """The design that a frame's formula asks for."""
+        sample = frame.values
+        if frame.n > SAMPLE_ROWS:
+            every = slice(None, None, -(-frame.n // SAMPLE_ROWS))
+            sample = {label: value[every] for label, value in sample.items()}
+        terms = code_terms(frame.terms, frame.values, contrasts)
+        return cls(terms, frame.terms.intercept, sample, frame.n)
+
+    def select(self, terms: Iterable[int], intercept: bool | None = None) -> "Design":
+        """The design of some of these terms, coded as they are here."""
+        intercept = self.intercept if intercept is None else intercept
+        return Design([self.terms[index] for index in terms], intercept, self.sample, self.n)
+
+    def dense(self, values: Values, n: int) -> Floats:
+        """The columns that are not held as codes, one to a row."""
+        columns = np.empty((self.dense_width, n))
+        row = int(self.intercept)
+        columns[:row] = 1
+        for term, _ in self._dense:
+            stop = row + len(term.names)
+            if self._dense_shift is None:
+                columns[row:stop] = term.columns(values)
+            else:
+                shift = self._dense_shift[row:stop, None]
+                np.subtract(term.columns(values), shift, out=columns[row:stop])
+            row = stop
+        return columns
+
+    def unshifted_columns(self, values: Values, n: int) -> Floats:
+        """The whole matrix as R would build it, one column to a row."""
+        constant = np.ones((int(self.intercept), n))
+        return np.concatenate([constant, *(term.columns(values) for term in self.terms)])
+
+    def coded(self, values: Values) -> list[Coded]:
+        """The columns that are held as codes."""
+        return [
+            (
+                piece.codes(values),
+                piece.slope and piece.slope[0].columns(values, factors=False)[piece.slope[1]],
+            )
+            for piece in self.pieces
+        ]
+
+    def unshift(self, coefficients: Floats) -> Floats:
+        """Coefficients of the shifted columns (along the first axis), as the user's."""
+        coefficients = coefficients.copy()
+        if self._dense_shift is not None:
+            coefficients[0] -= self.shift @ coefficients
+        return coefficients
+
+    def shifted(self, coefficients: Floats) -> Floats:
+        """The inverse of `unshift`."""
+        coefficients = coefficients.copy()
+        if self._dense_shift is not None:
+            coefficients[0] += self.shift @ coefficients
+        return coefficients
+
+    def shifted_rows(self, rows: Floats) -> Floats:
+        """Rows of the user's design, or linear functions of its coefficients, once shifted."""
+        return rows - rows[..., :1] * self.shift
+
+    @cached_property
+    def relative_spread(self) -> Floats:
+        """How much smaller each column would be if its numeric variables were centred."""
+        spreads = np.ones(self.width)
+        for term, span in zip(self.terms, self.spans, strict=True):
+            product: Floats = np.ones(1)
+            for label, width in zip(term.variables, term.widths, strict=True):
+                value, spread = self.sample[label], np.ones(width)
+                if not isinstance(value, Factor):
+                    columns = value.columns if isinstance(value, Matrix) else value[None]
+                    span_of_values = np.ptp(columns, axis=1)
+                    size = np.abs(columns).max(axis=1)
+                    np.divide(span_of_values, size, out=spread, where=span_of_values > 0)
+                product = np.outer(np.minimum(spread, 1), product).ravel()
+            spreads[span] = product
+        return spreads
