@@ -1,0 +1,174 @@
+"""Weighted least squares over row blocks: by cross-products when that is safe, else by QR."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from glmlite.arrays import Floats, Ints
+from glmlite.design import Block, Rows
+from glmlite.design.block import assemble
+from glmlite.design.design import exact_shift
+from glmlite.design.threads import serial_blas
+from glmlite.solvers.cholesky import cholesky_triangle
+from glmlite.solvers.refinement import needs_refinement, refine
+from glmlite.solvers.triangle import (
+    TOLERANCE,
+    Aliasing,
+    Solution,
+    merge_triangles,
+    solve_triangle,
+    triangularise,
+)
+
+Problem = Callable[[Block], tuple[Floats, Floats | None]]  # a block's response and weights
+Summary = list[Floats]
+
+
+class LeastSquares:
+    """Solves one or more weighted problems on the same rows.
+
+    The first solve settles which columns are aliased, and later ones keep to that. `summarise`,
+    `add` and `finish` are the parts of `solve`, for a caller that wants more from the same pass.
+    """
+
+    def __init__(self, rows: Rows, tol: float = TOLERANCE, aliasing: Aliasing | None = None):
+        self.rows = rows
+        self.tol = tol
+        self.aliasing = aliasing
+        self.by_cross_products = rows.design.large
+
+    def solve(self, problem: Problem) -> Solution:
+        """Regress the response that `problem` gives for each block on the design."""
+        summarise, by_cross_products = self.summarise, self.by_cross_products
+        summary = self.rows.reduce(
+            lambda block: summarise(block, *problem(block), by_cross_products), self.adder()
+        )
+        return self.finish(summary, problem)
+
+    @staticmethod
+    def summarise(
+        block: Block, z: Floats, weights: Floats | None, by_cross_products: bool
+    ) -> Summary:
+        """All that the solver needs from one block."""
+        if by_cross_products:
+            return block.cross_products(z, weights)
+        if not block.design.large:
+            return [_weighted_triangle(block.dense, z, weights)]
+        triangles = (
+            _weighted_triangle(columns, z[rows], None if weights is None else weights[rows])
+            for rows, columns in block.stretches()
+        )
+        return [reduce(merge_triangles, triangles)]
+
+    def adder(self) -> Callable[[Summary, Summary], Summary]:
+        """How two summaries combine."""
+        return _add_sums if self.by_cross_products else _add_triangles
+
+    def finish(self, summary: Summary, problem: Problem) -> Solution:
+        """Solve from the summary of all rows, going back to them if it will not do."""
+        # Waking BLAS's threads costs more than they save on a narrow triangle.
+        narrow = self.rows.design.large and self.rows.design.width < 2000
+        with serial_blas if narrow else nullcontext():
+            if self.by_cross_products:
+                solution = self._from_gram(assemble(self.rows.design, summary), problem)
+            else:
+                solution = self._from_triangle(summary[0])
+        if solution is None:
+            self.by_cross_products = False
+            return self.solve(problem)
+        self.aliasing = solution.aliasing
+        return solution
+
+    def _from_triangle(self, triangle: Floats) -> Solution:
+        if self.aliasing is None:
+            return solve_triangle(triangle, self.rows.design, self.tol)
+        if self.aliasing.null_space.size:
+            triangle = triangularise(triangle.T[self._kept_and_response(self.aliasing)])
+        return Solution.of(triangle, self.aliasing)
+
+    def _from_gram(self, gram: Floats, problem: Problem) -> Solution | None:
+        if self.aliasing is not None and self.aliasing.null_space.size:
+            columns = self._kept_and_response(self.aliasing)
+            gram = gram[np.ix_(columns, columns)]
+        triangle = cholesky_triangle(gram)
+        if triangle is None:
+            return None
+        if self.aliasing is not None:
+            return Solution.of(triangle, self.aliasing) if triangle.diagonal().all() else None
+        solution = solve_triangle(triangle, self.rows.design, self.tol)
+        doubtful = np.flatnonzero(triangle.diagonal() == 0)
+        if not len(doubtful):
+            return solution
+        # Put what is really left of those columns on the diagonal, and see if they still go.
+        null_space = solution.aliasing.null_space
+        aliased = np.delete(np.arange(len(null_space)), solution.kept)
+        directions = null_space[:, np.isin(aliased, doubtful)]
+        squares = self.rows.reduce(lambda block: _squares(block, directions, problem(block)[1]))
+        triangle[doubtful, doubtful] = np.sqrt(squares)
+        confirmed = solve_triangle(triangle, self.rows.design, self.tol)
+        return solution if confirmed.rank == solution.rank else None
+
+    def _kept_and_response(self, aliasing: Aliasing) -> Ints:
+        return np.append(aliasing.kept, self.rows.design.width)
+
+
+def factorise(rows: Rows, weights: Callable[[Block], Floats] | None = None) -> Solution:
+    """The factor and aliasing of the design alone."""
+
+    def problem(block: Block) -> tuple[Floats, Floats | None]:
+        # Any response will do that the design does not explain.
+        arbitrary = np.sin(np.square(np.arange(1.0, len(block) + 1)))
+        return arbitrary, None if weights is None else weights(block)
+
+    return LeastSquares(rows).solve(problem)
+
+
+def _weighted_triangle(columns: Floats, z: Floats, weights: Floats | None) -> Floats:
+    stacked = np.concatenate((columns, z[None]))
+    if weights is not None:
+        stacked *= np.sqrt(weights)
+    return triangularise(stacked)
+
+
+def _add_sums(left: Summary, right: Summary) -> Summary:
+    return [first + second for first, second in zip(left, right, strict=True)]
+
+
+def _add_triangles(left: Summary, right: Summary) -> Summary:
+    return [merge_triangles(left[0], right[0])]
+
+
+def _squares(block: Block, directions: Floats, weights: Floats | None, batch: int = 32) -> Floats:
+    weights = np.ones(len(block)) if weights is None else weights
+    starts = range(0, directions.shape[1], batch)
+    return np.concatenate(
+        [np.square(block.times(directions[:, start : start + batch])) @ weights for start in starts]
+    )
+
+
+def fit_linear(rows: Rows, tol: float = TOLERANCE) -> Solution:
+    """Least squares of the response, less any offset, with the prior weights."""
+    design = rows.design
+    response = design.sample.get(rows.frame.terms.response or "")
+    shift = 0.0
+    if design.intercept and rows.frame.offset is None and isinstance(response, np.ndarray):
+        shift = float(exact_shift(response))
+
+    def problem(block: Block) -> tuple[Floats, Floats | None]:
+        if block.offset is not None:
+            return block.y - block.offset, block.weights
+        return (block.y - shift if shift else block.y), block.weights
+
+    solver = LeastSquares(rows, tol)
+    solution = solver.solve(problem)
+    if not solver.by_cross_products and needs_refinement(solution):
+        solution = refine(rows, problem, solution)
+    if not shift:
+        return solution
+    triangle, beta = solution.triangle.copy(), solution.beta.copy()
+    triangle[0, -1] += triangle[0, 0] * shift
+    beta[0] += shift
+    return replace(solution, triangle=triangle, beta=beta)

@@ -1,0 +1,92 @@
+"""Iterative refinement of an ill-conditioned least-squares fit.
+
+The residual r and the gradient X'r cancel heavily, so both are computed to about 22 digits. Each
+array is split into a coarse part, whose products BLAS adds without rounding, and a small rest.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from glmlite.arrays import Floats
+from glmlite.design import Block, Rows
+from glmlite.solvers.triangle import Solution
+
+# Refine beyond this condition number, or when cancellation costs a coefficient this factor.
+MOST_CONDITION = 300
+MOST_AMPLIFICATION = 1e4
+MOST_STEPS = 4
+
+
+def needs_refinement(solution: Solution) -> bool:
+    """Whether the first-order error bound shows cancellation or ill-conditioning."""
+    if not solution.rank:
+        return False
+    inverse, beta = solution.root[solution.kept], solution.beta[solution.kept]
+    norms = np.hypot.reduce(solution.triangle, axis=0)
+    spread = np.hypot.reduce(inverse, axis=1, initial=0.0)
+    residual = abs(solution.triangle[-1, -1])
+    if spread @ norms[:-1] > MOST_CONDITION * np.sqrt(solution.rank):
+        return True
+    error = np.abs(beta) @ norms[:-1] + norms[-1]
+    # A coefficient far inside its own noise has no digits worth recovering.
+    return bool((spread * error > MOST_AMPLIFICATION * (np.abs(beta) + spread * residual)).any())
+
+
+def refine(
+    rows: Rows, problem: Callable[[Block], tuple[Floats, Floats | None]], solution: Solution
+) -> Solution:
+    """Correct the coefficients and the residual sum of squares."""
+    beta, root, rss = solution.beta, solution.root, solution.rss
+    condition = np.hypot.reduce(solution.triangle[:, :-1], axis=0) @ np.abs(root[solution.kept])
+    for _ in range(MOST_STEPS):
+        sums = rows.reduce(lambda block, at=beta: _gradient(block, at, *problem(block)))  # type: ignore[misc]
+        if not np.isfinite(sums).all():
+            break
+        effects = sums[:-1] @ root
+        step = root @ effects
+        beta, rss = beta + step, max(float(sums[-1] - effects @ effects), 0.0)
+        # Each step shrinks the error by about the condition number times the rounding unit.
+        if (np.abs(step) * condition.max() <= np.abs(beta)).all():
+            break
+    if solution.rank == rows.n:
+        rss = 0.0
+    triangle = solution.triangle.copy()
+    triangle[-1, -1] = np.sqrt(rss)
+    return replace(solution, triangle=triangle, beta=beta, rss=rss)
+
+
+def _gradient(block: Block, beta: Floats, z: Floats, weights: Floats | None) -> Floats:
+    """X'Wr, and then r'Wr."""
+    sums = np.zeros(len(beta) + 1)
+    for rows, columns in block.stretches():
+        bits = (51 - max(columns.shape).bit_length()) // 2
+        sizes = _power_of_two(np.maximum(columns.max(axis=1), -columns.min(axis=1)))
+        coarse = _round(columns, sizes[:, None], bits)
+        fine = columns - coarse
+        scaled = beta * sizes
+        coarse_beta = _round(scaled, _power_of_two(np.abs(scaled).max()), bits) / sizes
+        leading = z[rows] - coarse_beta @ coarse
+        trailing = (coarse_beta - beta) @ coarse - beta @ fine
+        residual = weighted = leading + trailing
+        if weights is not None:
+            leading, trailing = residual * weights[rows], np.zeros_like(residual)
+            weighted = leading
+        head = _round(weighted, _power_of_two(np.abs(weighted).max()), bits)
+        tail = (leading - head) + trailing
+        sums[:-1] += coarse @ head + (coarse @ tail + fine @ weighted)
+        sums[-1] += residual @ weighted
+    return sums
+
+
+def _power_of_two(size: Floats) -> Floats:
+    return np.asarray(np.ldexp(1.0, np.frexp(size)[1]))
+
+
+def _round(values: Floats, size: Floats, bits: int) -> Floats:
+    """Round to a multiple of size / 2**bits."""
+    large = size * (1.5 * 2.0 ** (52 - bits))
+    rounded = values + large
+    rounded -= large
+    return rounded
