@@ -1,1 +1,48 @@
-"""R's modelling workflow in Python."""
+"""R's modelling workflow in Python: paste the formula, get R's numbers and R's printout.
+
+>>> from glmlite import lm
+>>> from glmlite.datasets import dataIQ
+>>> round(lm("perf ~ iq", dataIQ).sigma, 4)
+0.6244
+"""
+
+from glmlite.families import (
+    Binomial,
+    Family,
+    Gamma,
+    Gaussian,
+    InverseGaussian,
+    Link,
+    NegativeBinomial,
+    Poisson,
+    Quasi,
+    QuasiBinomial,
+    QuasiPoisson,
+    Tweedie,
+)
+from glmlite.models.fit import anova, summary
+from glmlite.models.glm import glm
+from glmlite.models.glm_nb import glm_nb
+from glmlite.models.lm import lm
+from glmlite.models.matrix import model_matrix
+
+__all__ = [
+    "Binomial",
+    "Family",
+    "Gamma",
+    "Gaussian",
+    "InverseGaussian",
+    "Link",
+    "NegativeBinomial",
+    "Poisson",
+    "Quasi",
+    "QuasiBinomial",
+    "QuasiPoisson",
+    "Tweedie",
+    "anova",
+    "glm",
+    "glm_nb",
+    "lm",
+    "model_matrix",
+    "summary",
+]

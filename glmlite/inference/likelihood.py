@@ -1,0 +1,75 @@
+"""Sums over the rows of a finished fit: its likelihood, dispersion and null deviance."""
+
+from math import inf, log, pi
+
+import numpy as np
+
+from glmlite.arrays import Floats
+from glmlite.design import Block, Rows
+from glmlite.families import Family
+from glmlite.solvers.irls import irls
+from glmlite.solvers.working import Linearisation, weighted_sum
+
+
+def normal_loglik(rss: float, n: int) -> float:
+    """The normal log-likelihood of n independent errors, with their variance at its maximum."""
+    return -n / 2 * (log(2 * pi * rss / n) + 1) if rss > 0 else inf
+
+
+def log_weights(rows: Rows) -> float:
+    """The sum of the logs of the prior weights."""
+    if rows.frame.weights is None:
+        return 0.0
+    return rows.reduce(lambda block: float(np.log(block.prior_weights).sum()))
+
+
+def glm_loglik(rows: Rows, family: Family, beta: Floats, deviance: float) -> float:
+    """The log-likelihood as R gives it; NaN for a family without one."""
+    dispersion = 1.0
+    if not family.has_likelihood:
+        return np.nan
+    if not family.discrete and not family.dispersion_is_known:
+        weight = rows.reduce(lambda block: float(block.prior_weights.sum()))
+        dispersion = family.likelihood_dispersion(deviance, rows.n, weight)
+        if dispersion <= 0:
+            return inf
+
+    def total(block: Block) -> float:
+        mu = family.link.inverse(block.linear_predictor(beta))[0]
+        if block.trials is None:
+            weights = 1.0 if block.weights is None else block.weights
+            return float(family.log_density(block.y, mu, weights, dispersion).sum())
+        densities = family.log_density(block.y, mu, block.trials, dispersion)
+        return float(densities @ (block.prior_weights / block.trials))
+
+    return rows.reduce(total)
+
+
+def pearson_statistic(rows: Rows, linearisation: Linearisation) -> float:
+    """The weighted sum of squared working residuals."""
+
+    def total(block: Block) -> float:
+        local = linearisation(block)
+        return float(np.square(local.residuals) @ local.weights)
+
+    return rows.reduce(total)
+
+
+def null_deviance(rows: Rows, family: Family) -> float:
+    """The deviance with only the intercept and offset, where the model has them."""
+    link = family.link
+    eta: Floats = np.zeros(1)
+    if rows.design.intercept:
+        if rows.frame.offset is not None:
+            return irls(rows.through(rows.design.select([])), family, diagnose=False).deviance
+        total, weight = rows.reduce(
+            lambda block: np.array([weighted_sum(block, block.y), block.prior_weights.sum()])
+        )
+        with np.errstate(all="ignore"):
+            eta = link.link(np.array([total / weight]))
+
+    def deviance(block: Block) -> float:
+        mu = link.inverse(eta if block.offset is None else block.offset)[0]
+        return weighted_sum(block, family.unit_deviance(block.y, np.broadcast_to(mu, len(block))))
+
+    return rows.reduce(deviance)

@@ -1,0 +1,87 @@
+"""All that tests, intervals and plots may ask of a fit."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+from glmlite.arrays import Floats
+from glmlite.design import Rows
+from glmlite.families import Family
+from glmlite.frame import ModelFrame
+from glmlite.solvers.triangle import Solution
+from glmlite.solvers.working import Linearisation
+
+Kind = Literal["lm", "glm", "gls", "mle"]
+
+
+class Model(Protocol):
+    """Any fit."""
+
+    @property
+    def kind(self) -> Kind: ...
+    @property
+    def formula(self) -> str: ...
+    @property
+    def frame(self) -> ModelFrame: ...
+    @property
+    def names(self) -> Sequence[str]: ...
+    @property
+    def estimates(self) -> Floats:
+        """The coefficients, NaN where aliased."""
+
+    @property
+    def covariance_root(self) -> Floats:
+        """A matrix B with B @ B.T the covariance of `estimates`; zero in aliased rows."""
+
+    @property
+    def df_test(self) -> float:
+        """The degrees of freedom of t and F tests; infinite where they are z and chi-square."""
+
+    @property
+    def nobs(self) -> int: ...
+    @property
+    def loglik(self) -> float: ...
+    @property
+    def df_loglik(self) -> int:
+        """The number of parameters that the likelihood was maximised over."""
+
+    @property
+    def aic(self) -> float: ...
+    @property
+    def bic(self) -> float: ...
+    @property
+    def restricted(self) -> bool:
+        """Whether `loglik` is a REML likelihood."""
+
+    def by_maximum_likelihood(self) -> "Model":
+        """This model, refitted by ML if it was fitted by REML."""
+
+    def errors_within(self, other: "Model") -> bool:
+        """Whether its distribution about the mean is a special case of the other's."""
+
+
+class LinearModel(Model, Protocol):
+    """A fit with a linear predictor: lm, glm or gls."""
+
+    @property
+    def rows(self) -> Rows: ...
+    @property
+    def solution(self) -> Solution:
+        """The last weighted (for gls, whitened) solve, in the design's shifted columns."""
+
+    @property
+    def family(self) -> Family: ...
+    @property
+    def linearisation(self) -> Linearisation: ...
+    @property
+    def tol(self) -> float: ...
+    @property
+    def dispersion(self) -> float:
+        """What multiplies `solution.root @ solution.root.T` to give the covariance."""
+
+    @property
+    def deviance(self) -> float: ...
+    @property
+    def df_residual(self) -> int: ...
+    @property
+    def has_independent_normal_errors(self) -> bool:
+        """Whether it is ordinary or weighted least squares, whichever function fitted it."""

@@ -1,0 +1,334 @@
+"""What every fit has, whatever fitted it."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf, log
+from typing import Any, Self, cast
+
+import pandas as pd
+
+from glmlite.arrays import Floats
+from glmlite.errors import ModelError, check_choice
+from glmlite.frame import ModelFrame, caller_name
+from glmlite.inference import wald
+from glmlite.inference.comparison import Comparison, compare
+from glmlite.inference.deviance import Test
+from glmlite.inference.protocol import Kind, LinearModel, Model
+from glmlite.inference.robust import Vcov, describe_covariance
+from glmlite.inference.squares import regression
+from glmlite.models.call import Call
+from glmlite.models.exploring import Exploring
+from glmlite.models.tidying import Tidying
+from glmlite.progress import shows_progress
+from glmlite.report.base import Report
+from glmlite.report.gls import COEFFICIENT_HEADER
+from glmlite.report.layout import Part
+from glmlite.report.summaries import Coefficients
+from glmlite.report.table import Table
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Fit(Tidying, Exploring, Report):
+    """A fitted model. It is immutable, and prints as it does in R.
+
+    >>> from glmlite import lm
+    >>> from glmlite.datasets import dataIQ
+    >>> fit = lm("perf ~ iq", dataIQ)
+    >>> round(fit.aic, 5), fit.nobs
+    (12.92641, 5)
+    """
+
+    call: Call
+    frame: ModelFrame
+
+    @property
+    @abstractmethod
+    def kind(self) -> Kind: ...
+
+    @property
+    @abstractmethod
+    def names(self) -> Sequence[str]: ...
+
+    @property
+    @abstractmethod
+    def estimates(self) -> Floats: ...
+
+    @property
+    @abstractmethod
+    def covariance_root(self) -> Floats: ...
+
+    @property
+    @abstractmethod
+    def loglik(self) -> float:
+        """The maximised log-likelihood; NaN for a quasi family."""
+
+    @property
+    @abstractmethod
+    def df_loglik(self) -> int:
+        """The number of parameters that AIC and BIC count."""
+
+    @abstractmethod
+    def errors_within(self, other: Model) -> bool: ...
+
+    @abstractmethod
+    def profile_bounds(self, chosen: Sequence[int], level: float) -> Floats: ...
+
+    @abstractmethod
+    def summary_parts(self, summary: "Summary") -> Sequence[Part]: ...
+
+    @property
+    def formula(self) -> str:
+        """The formula, with any `.` written out."""
+        return self.frame.terms.formula
+
+    @property
+    def coef(self) -> "pd.Series[float]":
+        """The coefficients by name; NaN where one is aliased."""
+        return pd.Series(self.estimates, list(self.names), copy=True)
+
+    @property
+    def nobs(self) -> int:
+        """The number of rows used."""
+        return self.frame.n
+
+    @property
+    def aic(self) -> float:
+        """Akaike's information criterion."""
+        return 2 * (self.df_loglik - self.loglik)
+
+    @property
+    def bic(self) -> float:
+        """The Bayesian information criterion."""
+        return log(self.nobs) * self.df_loglik - 2 * self.loglik
+
+    @property
+    def converged(self) -> bool:
+        """Whether the fit reached a finite maximum of the likelihood."""
+        return True
+
+    @property
+    def df_test(self) -> float:
+        return inf
+
+    @property
+    def restricted(self) -> bool:
+        return False
+
+    def by_maximum_likelihood(self) -> Model:
+        return self
+
+    def root_under(self, vcov: Vcov, cluster: object) -> Floats:
+        if vcov is not None or cluster is not None:
+            raise ModelError("Robust and clustered covariances are for lm, glm and gls fits.")
+        return self.covariance_root
+
+    @shows_progress
+    def summary(self, *, vcov: Vcov = None, cluster: object = None) -> "Summary":
+        """R's `summary`. `vcov` and `cluster` choose the standard errors, as in `vcov()`.
+
+        >>> from glmlite import lm
+        >>> from glmlite.datasets import dataIQ
+        >>> lm("perf ~ iq", dataIQ).summary().coefficients.round(4)
+                     Estimate  Std. Error  t value  Pr(>|t|)
+        (Intercept)  -97.2830     15.5176  -6.2692    0.0082
+        iq             0.9623      0.1356   7.0952    0.0058
+        """
+        return Summary(self, self.root_under(vcov, cluster), describe_covariance(vcov, cluster))
+
+    @shows_progress
+    def vcov(self, type: Vcov = None, *, cluster: object = None) -> pd.DataFrame:
+        """The covariance matrix of the coefficients.
+
+        `type` is "HC0" to "HC3" for sandwich's robust estimates. `cluster` is an R expression or
+        an array that groups the rows.
+
+        >>> from glmlite import lm
+        >>> from glmlite.datasets import dataIQ
+        >>> float(lm("perf ~ iq", dataIQ).vcov().loc["iq", "iq"].round(5))
+        0.01839
+        """
+        return wald.covariance_frame(self.names, self.estimates, self.root_under(type, cluster))
+
+    def anova(
+        self, *others: "Fit | Summary", test: Test = None, type: int | str = 1
+    ) -> Table | Comparison:
+        """This model's table of terms, or its comparison with `others`. See `glmlite.anova`.
+
+        >>> from glmlite import lm
+        >>> from glmlite.datasets import dataIQ
+        >>> lm("perf ~ iq", dataIQ).anova().to_frame()["Sum Sq"].round(2).tolist()
+        [19.63, 1.17]
+        """
+        return anova(self, *others, test=test, type=type)
+
+    @shows_progress
+    def update(self, formula: str | None = None, **changes: Any) -> Self:
+        """Refit with changes. A `.` stands for that side of the old formula.
+
+        >>> from glmlite import lm
+        >>> from glmlite.datasets import line
+        >>> lm("y ~ x", line).update(". ~ . + I(x^2)", subset="x > 0.1").formula
+        'y ~ x + I(x^2)'
+        """
+        fit: Self = self.call.updated(formula, changes).fit()
+        return fit
+
+    @shows_progress
+    def confint(
+        self,
+        parm: str | Sequence[str] | None = None,
+        *,
+        level: float = 0.95,
+        method: str | None = None,
+        vcov: Vcov = None,
+        cluster: object = None,
+    ) -> pd.DataFrame:
+        """Confidence intervals for all coefficients, or those named in `parm`.
+
+        `method` is "profile" (the default for glm and mle) or "wald". As in R, Wald intervals use
+        t for lm and the normal otherwise. With `vcov` or `cluster` they agree with `summary`.
+
+        >>> from glmlite import lm
+        >>> from glmlite.datasets import dataIQ
+        >>> lm("perf ~ iq", dataIQ).confint("iq").round(3)
+            2.5 %  97.5 %
+        iq  0.531   1.394
+        """
+        check_choice("method", method, (None, "profile", "wald"))
+        chosen = wald.coefficient_positions(self.names, parm)
+        robust = vcov is not None or cluster is not None
+        if robust and method == "profile":
+            raise ModelError("A robust covariance gives Wald intervals, not profile ones.")
+        if method == "profile" or (method is None and not robust and self.kind in ("glm", "mle")):
+            bounds = self.profile_bounds(chosen, level)
+        else:
+            df = self.df_test if robust or self.kind == "lm" else inf
+            root = self.root_under(vcov, cluster)
+            bounds = wald.wald_bounds(self.estimates[chosen], root[chosen], df, level)
+        return wald.interval_frame([self.names[index] for index in chosen], bounds, level)
+
+    def term_table(self, test: Test, type: int | str) -> Table:
+        raise ModelError("This model has no terms to test. Compare it with another model.")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Summary(Report):
+    """R's summary of a fit. Nothing is computed until it is printed or asked for.
+
+    >>> from glmlite import lm
+    >>> from glmlite.datasets import dataIQ
+    >>> round(lm("perf ~ iq", dataIQ).summary().r_squared, 4)
+    0.9438
+    """
+
+    fit: Fit
+    covariance_root: Floats
+    covariance_note: str | None = None  # says how the covariance differs from the model's own
+
+    @cached_property
+    def tests(self) -> Coefficients:
+        fit = self.fit
+        return wald.coefficient_tests(fit.names, fit.estimates, self.covariance_root, fit.df_test)
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """Estimates, standard errors, statistics and p-values, without the aliased rows."""
+        return self.tests.to_frame(COEFFICIENT_HEADER if self.fit.kind == "gls" else None)
+
+    @property
+    def r_squared(self) -> float:
+        """The share of the total sum of squares that the model explains (lm and gls)."""
+        return regression(self._linear()).r_squared
+
+    @property
+    def adj_r_squared(self) -> float:
+        """R squared, adjusted for the number of coefficients (lm and gls)."""
+        return regression(self._linear()).adj_r_squared
+
+    def _linear(self) -> LinearModel:
+        if self.fit.kind not in ("lm", "gls"):
+            raise AttributeError(f"A {self.fit.kind} fit has no R squared.")
+        return cast(LinearModel, self.fit)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The same as `coefficients`.
+
+        >>> from glmlite import lm
+        >>> from glmlite.datasets import dataIQ
+        >>> lm("perf ~ iq", dataIQ).summary().to_frame().shape
+        (2, 4)
+        """
+        return self.coefficients
+
+    def anova(
+        self, *others: "Fit | Summary", test: Test = None, type: int | str = 1
+    ) -> Table | Comparison:
+        """The same as the fit's `anova`.
+
+        >>> from glmlite import lm
+        >>> from glmlite.datasets import dataIQ
+        >>> empty, slope = lm("perf ~ 1", dataIQ).summary(), lm("perf ~ iq", dataIQ).summary()
+        >>> empty.anova(slope).lrt["AIC"].round(2).to_dict()
+        {'empty': 25.32, 'slope': 12.93}
+        """
+        return anova(self, *others, test=test, type=type)
+
+    def parts(self) -> Sequence[Part]:
+        parts = list(self.fit.summary_parts(self))
+        return parts if self.covariance_note is None else [*parts, self.covariance_note]
+
+
+def named_fits(models: Sequence[object], named: dict[str, object]) -> tuple[list[Fit], list[str]]:
+    """The fits behind fits or summaries, with their keywords, variable names or numbers."""
+    fits, names = [], []
+    for keyword, model in [*((None, model) for model in models), *named.items()]:
+        fit = model.fit if isinstance(model, Summary) else model
+        if not isinstance(fit, Fit):
+            given = f"{keyword}={model!r}" if keyword else type(model).__name__
+            raise ModelError(f"Expected a fitted model or its summary, not {given}.")
+        fits.append(fit)
+        name = keyword or caller_name(fit) or caller_name(model)
+        names.append(name if name and name not in names else str(len(fits)))
+    if not fits:
+        raise ModelError("Give at least one fitted model.")
+    return fits, names
+
+
+@shows_progress
+def anova(
+    *models: Fit | Summary, test: Test = None, type: int | str = 1, **named: Fit | Summary
+) -> Table | Comparison:
+    """R's `anova`: the terms of one model, or a comparison of several.
+
+    A comparison tests each model against the one before it and reports AIC and BIC. Keywords name
+    the models. `test` is "F", "Chisq" (or "LRT"), "Rao" or False. For one model, `type` is 1
+    (sequential), or 2 or 3 as in car; gls also takes "marginal".
+
+    >>> from glmlite import anova, lm
+    >>> from glmlite.datasets import dataIQ
+    >>> anova(lm("iq ~ 1", dataIQ))
+    Analysis of Variance Table
+    <BLANKLINE>
+    Response: iq
+              Df Sum Sq Mean Sq F value Pr(>F)
+    Residuals  4   21.2     5.3
+    """
+    fits, names = named_fits(models, dict(named))
+    if len(fits) == 1:
+        return fits[0].term_table(test, type)
+    if type != 1:
+        raise ModelError("type is for the anova of one model, not for a comparison.")
+    return compare(fits, names, test)
+
+
+def summary(fit: Fit, **options: Any) -> Summary:
+    """R's `summary(fit)`, the same as `fit.summary()`.
+
+    >>> from glmlite import lm, summary
+    >>> from glmlite.datasets import dataIQ
+    >>> round(summary(lm("perf ~ iq", dataIQ)).adj_r_squared, 3)
+    0.925
+    """
+    return named_fits([fit], {})[0][0].summary(**options)
