@@ -23,6 +23,7 @@ from glmlite.families import (
 from glmlite.models.fit import anova, summary
 from glmlite.models.glm import glm
 from glmlite.models.glm_nb import glm_nb
+from glmlite.models.gls import gls
 from glmlite.models.lm import lm
 from glmlite.models.matrix import model_matrix
 
@@ -42,6 +43,7 @@ __all__ = [
     "anova",
     "glm",
     "glm_nb",
+    "gls",
     "lm",
     "model_matrix",
     "summary",

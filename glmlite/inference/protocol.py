@@ -65,6 +65,13 @@ class LinearModel(Model, Protocol):
     @property
     def rows(self) -> Rows: ...
     @property
+    def whitened_rows(self) -> Rows:
+        """Rows with independent errors: for gls, the design and response once whitened.
+
+        `solution` is their least-squares fit. They keep the order and labels of `rows`.
+        """
+
+    @property
     def solution(self) -> Solution:
         """The last weighted (for gls, whitened) solve, in the design's shifted columns."""
 

@@ -79,6 +79,10 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
     def names(self) -> Sequence[str]:
         return self.rows.design.names
 
+    @property
+    def whitened_rows(self) -> Rows:
+        return self.rows
+
     @cached_property
     def estimates(self) -> Floats:
         estimates = self.rows.design.unshift(self.solution.beta)
