@@ -13,6 +13,7 @@ from glmlite.frame.reading.sources import Kind, Source
 from glmlite.frame.reading.table import FileTable
 
 _VECTOR_ROWS = 2048  # DuckDB hands over whole vectors
+_WIDE = 60  # from about this many columns, finding shared expressions costs more than it saves
 _CASTS = {
     "empty": "::DOUBLE",
     "integer": "::BIGINT",
@@ -82,6 +83,8 @@ class QueryTable(FileTable):
     def _run(
         self, connection: Connection, source: Source, names: list[str], streaming: bool = False
     ) -> Connection:
+        if len(names) > _WIDE:
+            connection.execute("SET disabled_optimizers = 'common_subexpressions'")
         columns = []
         for i, name in enumerate(names):
             kind = self._kinds[name]

@@ -14,6 +14,14 @@ if TYPE_CHECKING:
 
 Connection: TypeAlias = "duckdb.DuckDBPyConnection"
 
+_SETTINGS = (
+    "enable_progress_bar = false",
+    # A file is passed over in order: holding more of it costs memory and gains no time.
+    "enable_external_file_cache = false",
+    "read_ahead_depth = 0",
+    "streaming_buffer_size = '1MB'",
+)
+
 
 @contextmanager
 def connect(path: Path) -> Iterator[Connection]:
@@ -27,10 +35,9 @@ def connect(path: Path) -> Iterator[Connection]:
             "temp_directory": "",
         }
     ) as connection:
-        connection.execute("SET enable_progress_bar = false")
-        # Newer versions would otherwise keep every byte of a streamed file in memory.
-        with suppress(duckdb.CatalogException):
-            connection.execute("SET enable_external_file_cache = false")
+        for setting in _SETTINGS:
+            with suppress(duckdb.CatalogException):  # older versions lack some, and need none
+                connection.execute(f"SET {setting}")
         try:
             yield connection
         except duckdb.Error as error:

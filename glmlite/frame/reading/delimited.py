@@ -6,12 +6,14 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from glmlite.errors import DataError
 from glmlite.frame.reading.cells import CellSource
 from glmlite.frame.reading.database import (
     Connection,
+    connect,
     damaged,
     file_literal,
     literal,
@@ -41,6 +43,15 @@ class DelimitedSource(CellSource):
             force_not_null = ['r{self.layout.width - 1}'], hive_partitioning = false
         )"""
 
+    def starts_at_first_row(self) -> bool:
+        """Whether DuckDB skips the titles exactly: its versions count blank lines differently."""
+        expected = [row[-1].strip() for row in self.rows if row]
+        with suppress(DataError), connect(self.path) as connection:
+            query = f"SELECT r{self.cells - 1} FROM {self.scan(connection)} LIMIT {len(expected)}"
+            found = connection.execute(query).fetchall()
+            return [(cell or "").strip() for (cell,) in found] == expected
+        return False
+
 
 def open_delimited(path: Path, options: Options) -> CellSource:
     """Open a text file, leaving it on disk if DuckDB can stream it."""
@@ -68,12 +79,11 @@ def _open_regular(path: Path, head: list[str], options: Options, sep: str) -> Ce
         (row, reader.line_num) for row in itertools.islice(reader, HEAD_ROWS + (options.skip or 0))
     ]
     source = DelimitedSource(path, [row for row, _ in ends], options, sep)
-    above = source.layout.rows_above
     line_ends = {head[line - 1][len(head[line - 1].rstrip("\r\n")) :] for _, line in ends}
     is_regular = (
         {len(row) for row in source.rows if row} == {source.cells}
         and len(line_ends - {""}) <= 1
-        and (above == 0 or ends[above - 1][1] == above)  # `skip` counts lines, not rows
+        and (ends[0][1] == source.layout.rows_above == 1 or source.starts_at_first_row())
     )
     return source if is_regular else None
 

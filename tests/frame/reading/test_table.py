@@ -80,3 +80,11 @@ def test_bad_paths(tmp_path, frame):
     ]:
         with pytest.raises(DataError, match=message):
             read_data(path)
+
+
+@pytest.mark.parametrize("title", ["Trial\n", "Trial,\n,\n"])
+def test_titled_file_streams(tmp_path, title):
+    (tmp_path / "d.csv").write_text(title + "x,y\n1,2\n3,4\n")
+    table = open_table(tmp_path / "d.csv")
+    assert table.streamable
+    assert table.read()["x"].tolist() == [1, 3]
