@@ -6,7 +6,7 @@ from itertools import accumulate
 from math import comb
 
 from glmlite.errors import FormulaError, LimitError
-from glmlite.formula.deparsing import deparse
+from glmlite.formula.deparsing import deparse, label_of
 from glmlite.formula.tree import Call, Chain, Constant, Name, Node, Number, Text, fold
 
 MAX_TERMS = 20_000
@@ -96,7 +96,7 @@ class _Expander:
             raise FormulaError(f"Text cannot be a term. For a column, write {name}, unquoted.")
         if is_algebra(node):
             raise _arithmetic_error(node, "the power of a term must be a number from 1 up")
-        label = deparse(node)
+        label = label_of(node)
         self.variables.setdefault(label, node)
         return Expansion({frozenset([label]): None})
 
@@ -105,8 +105,7 @@ class _Expander:
         if right.intercept is not None:
             left.intercept = right.intercept != (operator == "-")
         if operator == "-":
-            for term in right.terms:
-                self.remove(term, left)
+            self.remove(right, left)
         elif operator == "+":
             left.terms |= right.terms
         elif operator == ":":
@@ -119,14 +118,15 @@ class _Expander:
             left.terms |= self.product(node, [Term().union(*left.terms)], right.terms)
         self.check(node, len(left.terms))
 
-    def remove(self, term: Term, left: Expansion) -> None:
-        if term in left.terms:
-            del left.terms[term]
-        elif len(term) == 1 and is_offset(self.variables[min(term)]):
-            raise FormulaError(
-                f"There is no {min(term)} to remove. To subtract a known amount, put the minus "
-                "sign inside: + offset(-x)."
-            )
+    def remove(self, unwanted: Expansion, left: Expansion) -> None:
+        for term in unwanted.terms:
+            if term in left.terms:
+                del left.terms[term]
+            elif len(term) == 1 and is_offset(self.variables[min(term)]):
+                raise FormulaError(
+                    f"There is no {min(term)} to remove. To subtract a known amount, put the "
+                    "minus sign inside: + offset(-x)."
+                )
 
     def power(self, node: Node, base: Expansion) -> Expansion:
         exponent, factors = node.args[1], base.terms

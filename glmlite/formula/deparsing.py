@@ -24,6 +24,12 @@ def deparse(node: Node) -> str:
     return "".join(piece for piece in _flatten(node) if isinstance(piece, str))
 
 
+def label_of(node: Node) -> str:
+    """The expression as it names a variable, where R writes `2L` as `2`."""
+    pieces = _flatten(node, integer_suffix="")
+    return "".join(piece for piece in pieces if isinstance(piece, str))
+
+
 def deparse_lines(node: Node, cutoff: int = 60) -> list[str]:
     """The expression, broken at the first chance after each line has passed `cutoff`."""
     lines: list[str] = []
@@ -63,11 +69,13 @@ def _quote(text: str, mark: str) -> str:
     return mark + text.translate(_ESCAPED).replace(mark, "\\" + mark) + mark
 
 
-def _flatten(root: Node) -> Iterator[str | int]:
+def _flatten(root: Node, integer_suffix: str = "L") -> Iterator[str | int]:
     pending: list[_Piece] = [root]
     while pending:
         piece = pending.pop()
-        if isinstance(piece, Node):
+        if isinstance(piece, Number) and piece.integer:
+            yield f"{piece.value:.0f}{integer_suffix}"
+        elif isinstance(piece, Node):
             pending += reversed(_pieces(piece))
         else:
             yield piece
@@ -77,8 +85,8 @@ def _pieces(node: Node) -> list[_Piece]:
     match node:
         case Name(name):
             return [quote_name(name)]
-        case Number(value, integer):
-            return [f"{value:.0f}L" if integer else number_text(value)]
+        case Number(value):
+            return [number_text(value)]
         case Text(text):
             return [_quote(text, '"')]
         case Constant(word):

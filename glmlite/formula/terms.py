@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from glmlite.errors import FormulaError
 from glmlite.formula.algebra import expand, is_algebra, is_offset
-from glmlite.formula.deparsing import deparse
+from glmlite.formula.deparsing import deparse, label_of
 from glmlite.formula.parser import parse
 from glmlite.formula.syntax import UNARY, precedence
 from glmlite.formula.tree import (
@@ -50,10 +50,7 @@ def model_terms(formula: str, columns: Sequence[str]) -> Terms:
 def update_formula(old: str, new: str) -> str:
     """`new`, with each `.` standing for the same side of `old`, simplified as in R."""
     (old_left, old_right), (left, right) = _sides(old), _sides(new)
-    if left is None or old_left is None:
-        left = left or old_left
-    else:
-        left = _substitute(left, old_left)
+    left = _substitute(left, old_left) if left and old_left else left or old_left
     terms = _terms(left, _substitute(right, old_right))
     summands = [
         join(":", [_as_operand(terms.variables[label]) for label in term])
@@ -90,8 +87,8 @@ def _model_terms(formula: str, columns: tuple[str, ...]) -> Terms:
 
 
 def _terms(left: Node | None, right: Node) -> Terms:
-    response = deparse(left) if left else None
-    variables = {deparse(left): left} if left else {}
+    response = label_of(left) if left else None
+    variables = {label_of(left): left} if left else {}
     expansion = expand(call("(", right) if isinstance(right, Number) else right, variables)
     appearance = {label: position for position, label in enumerate(variables)}
     offsets = {label for label, node in variables.items() if is_offset(node)}

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from glmlite.arrays import Bools, Floats, Ints
 from glmlite.errors import DataError, FormulaError
@@ -62,7 +63,12 @@ def with_levels(factor: Factor, levels: tuple[str, ...]) -> Factor:
     """The same values under other levels; those left out become missing."""
     if factor.levels == levels:
         return factor
-    return replace(factor, codes=recode(factor.codes, factor.levels, levels), levels=levels)
+    contrasts = factor.contrasts
+    if isinstance(contrasts, tuple):  # the base is a position, which must follow its level
+        name, base = contrasts[0], factor.levels[contrasts[1] - 1]
+        contrasts = (name, levels.index(base) + 1) if base in levels else name
+    codes = recode(factor.codes, factor.levels, levels)
+    return replace(factor, codes=codes, levels=levels, contrasts=contrasts)
 
 
 def used_levels(factor: Factor) -> tuple[str, ...]:
@@ -123,6 +129,11 @@ def vector(value: object) -> Floats:
 def per_level(factor: Factor, table: Sequence[float] | Floats) -> Floats:
     """The entry of `table` for each row's level, and NaN where that is missing."""
     return np.append(np.asarray(table, dtype=np.float64), np.nan)[factor.codes]
+
+
+def parsed(levels: Sequence[str]) -> Floats:
+    """Text as numbers, with NaN for what is not one."""
+    return np.asarray(pd.to_numeric(np.array(levels, dtype=object), errors="coerce"), np.float64)
 
 
 def logical(truth: Bools, missing: Bools | None = None) -> Logical:

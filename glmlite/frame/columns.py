@@ -61,13 +61,17 @@ def from_object(obj: Any, name: str) -> Value:
 
 def from_pandas(series: "pd.Series[Any]", name: str) -> Value:
     """A pandas column; float64 values and category codes are not copied."""
-    array = series.values
+    dtype = series.dtype
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        return _from_numpy(series.dt.tz_convert(None).to_numpy(), name)
+    if isinstance(dtype, pd.PeriodDtype):
+        return _from_numpy(series.dt.to_timestamp().to_numpy().astype("datetime64[D]"), name)
+    array = series.values if isinstance(dtype, np.dtype) else series.array
     if isinstance(array, pd.Categorical):
         labels = [level_text(level) for level in array.categories.tolist()]
         return merged(array.codes, labels, bool(array.ordered))
     if isinstance(array, np.ndarray):
         return _from_numpy(array, name)
-    dtype = series.dtype
     if isinstance(dtype, pd.StringDtype):
         return _from_text(array)
     if isinstance(dtype, pd.ArrowDtype):
@@ -75,8 +79,6 @@ def from_pandas(series: "pd.Series[Any]", name: str) -> Value:
         import pyarrow as pa
 
         return from_narwhals(nw.from_native(pa.table({"x": array})["x"], series_only=True), name)
-    if isinstance(dtype, pd.PeriodDtype):
-        return _from_numpy(series.dt.to_timestamp().to_numpy().astype("datetime64[D]"), name)
     if dtype.kind == "b":
         return Logical(series.to_numpy(np.int8, na_value=-1))
     if dtype.kind in "iuf" and series.hasnans:
@@ -90,7 +92,7 @@ def from_narwhals(series: "nw.Series[Any]", name: str) -> Value:
 
     dtype = series.dtype
     if dtype == nw.Categorical and series.implementation.is_pyarrow():
-        return from_pandas(series.to_pandas(), name)
+        return from_pandas(series.to_native().to_pandas(), name)
     if dtype in (nw.String, nw.Categorical, nw.Enum):
         text = series.cast(nw.String)
         labels = text.drop_nulls().unique().to_list()
@@ -142,10 +144,10 @@ def _from_objects(array: "np.ndarray[Any, Any]", name: str) -> Value:
     if held in _NUMERIC:
         return np.where(missing, np.nan, array).astype(np.float64)
     if held in ("date", "datetime", "datetime64"):
-        moments = pd.to_datetime(array, utc=True).values
+        moments = pd.to_datetime(array, utc=True).tz_convert(None).to_numpy()
         return _from_numpy(moments.astype("datetime64[D]") if held == "date" else moments, name)
     if held in ("timedelta", "timedelta64"):
-        return _from_numpy(pd.to_timedelta(array).values, name)
+        return _from_numpy(pd.to_timedelta(array).to_numpy(), name)
     examples = {type(item): item for item in array[~missing][:10_000]}.values()
     raise DataError(
         f"'{name}' holds values such as {' and '.join(repr(item)[:30] for item in examples)}. "

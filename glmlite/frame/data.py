@@ -104,9 +104,10 @@ class Data:
             shares = _ALWAYS_COPIES_ON_WRITE or pd.get_option("mode.copy_on_write") is True
             self._table = table = source.copy(deep=not shares)
             if isinstance(table.columns, pd.MultiIndex):
-                table.columns = pd.Index([".".join(filter(None, map(str, k))) for k in table])
+                keys = table.columns.tolist()
+                table.columns = pd.Index([".".join(filter(None, map(str, key))) for key in keys])
             self.n, self.index = len(table.index), table.index
-            return list(np.asarray(table.columns, dtype=object))
+            return table.columns.tolist()
         if isinstance(source, np.ndarray) and source.dtype.names:
             source = {name: source[name] for name in source.dtype.names}
         if isinstance(source, Mapping | pd.Series):
@@ -160,14 +161,14 @@ def is_default_index(index: "pd.Index[Any]") -> bool:
 
 
 def _aligned(obj: Any, index: "pd.Index[Any]", name: str) -> Any:
-    """In the order of `index` if it has all of those labels; otherwise as it is, if that is safe."""
-    if obj.index.equals(index):
+    """In the order of `index` if it has the same labels; otherwise as it is, if that is safe."""
+    if len(obj) != len(index) or obj.index.equals(index):
         return obj
-    if obj.index.is_unique and obj.index.nlevels == index.nlevels:
+    if obj.index.is_unique and index.is_unique and obj.index.nlevels == index.nlevels:
         positions = obj.index.get_indexer(index)
-        if (positions >= 0).all() and (index.is_unique or len(obj) != len(index)):
+        if (positions >= 0).all():
             return obj.iloc[positions]
-    if len(obj) == len(index) and not (is_default_index(index) or is_default_index(obj.index)):
+    if not (is_default_index(index) or is_default_index(obj.index)):
         raise DataError(
             f"The index of '{name}' does not match the data's. Give them the same index, or pass "
             "an array (.to_numpy()) to match the rows by position."

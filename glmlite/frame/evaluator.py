@@ -18,12 +18,12 @@ from glmlite.frame.functions.calling import invoke
 from glmlite.frame.functions.elementwise import OPERATORS
 from glmlite.frame.functions.factors import CODINGS
 from glmlite.frame.reductions import Reductions, State
-from glmlite.frame.values import Factor, Logical, Matrix, Time, Value
+from glmlite.frame.values import NA, Factor, Logical, Matrix, Time, Value
 
 _SHORT = 100_000  # a vector may be this long even when the data is shorter
 
 _TRUE, _FALSE = Logical(np.array([1])), Logical(np.array([0]))
-_CONSTANTS: dict[str, Value] = {"TRUE": _TRUE, "FALSE": _FALSE, "NA": Logical(np.array([-1]))}
+_CONSTANTS: dict[str, Value] = {"TRUE": _TRUE, "FALSE": _FALSE, "NA": NA}
 _CONSTANTS |= {"Inf": np.array([np.inf]), "NaN": np.array([np.nan])}
 _PREDEFINED = {
     "T": _TRUE,
@@ -126,7 +126,7 @@ class Evaluator:
             kind = type(error) if isinstance(error, GlmliteError) else FormulaError
             raise kind(f"In {deparse(node)[:200]}: {error}") from error
         length = len(value) if hasattr(value, "__len__") else 1
-        if self.n is not None and length > max(self.n, _SHORT):
+        if self.n is not None and length > max(self.n, self.data.n or 0, _SHORT):
             raise LimitError(
                 f"{deparse(node)[:200]} has {length:,} values: the limit is the number of rows."
             )

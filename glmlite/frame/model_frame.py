@@ -9,14 +9,21 @@ import numpy as np
 import pandas as pd
 
 from glmlite.arrays import Bools, Floats, Ints
-from glmlite.errors import DataError, FormulaError, check_choice, warn
-from glmlite.formula import Node, Terms, deparse, free_names, parse
+from glmlite.errors import DataError, check_choice, warn
+from glmlite.formula import Node, Terms, deparse, parse
 from glmlite.frame import coercion as co
 from glmlite.frame.data import Data, is_default_index
 from glmlite.frame.evaluator import Evaluator, Memory
-from glmlite.frame.functions.vectors import positions as index_positions
+from glmlite.frame.options import (
+    full_length,
+    length_error,
+    numeric_column,
+    option_value,
+    subset_rows,
+    total_offset,
+)
 from glmlite.frame.replay import Replay
-from glmlite.frame.values import Factor, Logical, Matrix, Value, Variable
+from glmlite.frame.values import Factor, Logical, Matrix, Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +79,9 @@ class ModelFrame:
         """One more R expression, or array as long as the data, on the kept rows."""
         evaluator = Evaluator(self.data)
         evaluator.n = self.n_data
-        value = co.as_variable(_full(_option(evaluator, expression, name), name, self.n_data))
+        value = co.as_variable(
+            full_length(option_value(evaluator, expression, name), name, self.n_data)
+        )
         return value if self.positions is None else value[self.positions]
 
     def for_new_data(self, newdata: object) -> "ModelFrame":
@@ -96,7 +105,7 @@ class ModelFrame:
         offsets = [values[label] for label in self.terms.offsets]
         if isinstance(self.offset_option, Node):
             offsets.append(_new_variable(replay, self.offset_option, data.n))
-        offset = _total(offsets)
+        offset = total_offset(offsets)
         frame = ModelFrame(
             self.terms,
             data,
@@ -235,86 +244,52 @@ def model_frame(
     made_nan = []
     for label, node in terms.variables.items():
         value = evaluator.evaluate(node)
-        if not values and (evaluator.n is None or not _uses_columns(terms, data, len(value))):
-            evaluator.n = len(value)
+        if not values and len(value) != data.n and (len(value) > 1 or data.n is None):
+            evaluator.n, evaluator.memory = len(value), Memory()
             value = evaluator.evaluate(node)  # now it is known which names vary by row
         if label == terms.response and isinstance(value, Logical):
             value = co.numbers(value)
         if len(value) != evaluator.n:
-            raise _length_error(label, len(value), evaluator.n or 0)
+            raise length_error(label, len(value), evaluator.n or 0)
         if evaluator.made_nan:
             made_nan.append(label)
         values[label] = co.as_variable(value)
     if not (n := evaluator.n):
         raise DataError("There are no rows: pass the data, or name a variable that has some.")
 
-    offsets = [_numeric(values[label], label, n) for label in terms.offsets]
+    offsets = [numeric_column(values[label], label, n) for label in terms.offsets]
     if offset is not None:
-        offsets.append(_numeric(_option(evaluator, offset, "offset"), "offset", n))
+        offsets.append(numeric_column(option_value(evaluator, offset, "offset"), "offset", n))
     frame = ModelFrame(
         terms,
         data,
         n,
         values,
-        None if weights is None else _numeric(_option(evaluator, weights, "weights"), "weights", n),
-        _total(offsets),
-        {k: co.as_variable(_full(evaluator.evaluate(e), k, n)) for k, e in (extras or {}).items()},
+        None
+        if weights is None
+        else numeric_column(option_value(evaluator, weights, "weights"), "weights", n),
+        total_offset(offsets),
+        {
+            k: co.as_variable(full_length(evaluator.evaluate(e), k, n))
+            for k, e in (extras or {}).items()
+        },
         n,
         evaluator.memory,
         parse(offset) if isinstance(offset, str) else offset is not None,
     )
     undecided = None
     if subset is not None:
-        rows, undecided = _subset(_option(evaluator, subset, "subset"), isinstance(subset, str), n)
+        rows, undecided = subset_rows(
+            option_value(evaluator, subset, "subset"), isinstance(subset, str), n
+        )
         frame = frame._take(rows)
     return frame._complete(undecided, na_action, made_nan)._without_unused_levels()
-
-
-def _uses_columns(terms: Terms, data: Data, length: int) -> bool:
-    """False when every variable comes from the caller, so the data's length does not matter."""
-    return length == data.n or any(
-        name in data for node in terms.variables.values() for name in free_names(node)
-    )
-
-
-def _option(evaluator: Evaluator, option: object, name: str) -> Value:
-    if isinstance(option, str):
-        return evaluator.evaluate(parse(option))
-    if isinstance(option, Node):
-        return evaluator.evaluate(option)
-    if name == "subset" and isinstance(option, pd.Series) and option.dtype.kind in "iu":
-        option = option.to_numpy()  # positions, which have no business with the index
-    return evaluator.data.adopt(option, name)
-
-
-def _length_error(label: str, length: int, n: int) -> DataError:
-    return DataError(f"The lengths differ: '{label}' has {length:,} values for {n:,} rows.")
-
-
-def _full(value: Value, label: str, n: int) -> Value:
-    if len(value) not in (1, n):
-        raise _length_error(label, len(value), n)
-    return value if len(value) == n else value[np.zeros(n, dtype=np.intp)]
-
-
-def _numeric(value: Value, label: str, n: int) -> Floats:
-    try:
-        return co.vector(_full(value, label, n))
-    except FormulaError as error:
-        raise DataError(f"In {label}: {error}") from None
-
-
-def _total(offsets: Sequence[Value]) -> Floats | None:
-    if len(offsets) < 2:
-        return co.vector(offsets[0]) if offsets else None
-    with np.errstate(all="ignore"):
-        return np.asarray(np.sum([co.vector(offset) for offset in offsets], axis=0))
 
 
 def _new_variable(replay: Replay, node: Node, n: int) -> Variable:
     if len(replay.memory.constants.get(node, "1")) > 1:
         raise DataError(f"{deparse(node)} uses no column, so it has no value for new data.")
-    return co.as_variable(_full(replay.evaluate(node), deparse(node), n))
+    return co.as_variable(full_length(replay.evaluate(node), deparse(node), n))
 
 
 def _is_surely_finite(value: Variable) -> bool:
@@ -323,26 +298,3 @@ def _is_surely_finite(value: Variable) -> bool:
     if isinstance(value, Matrix):
         return math.isfinite(value.columns.sum())
     return not len(value) or bool(value.codes.min() >= 0)
-
-
-def _subset(value: Value, is_r_code: bool, n: int) -> tuple[Ints, Bools | None]:
-    """The chosen rows, and those of them for which the condition is NA."""
-    undecided = None
-    if isinstance(value, Logical):
-        codes = co.as_factor(_full(value, "subset", n)).codes
-        rows = np.flatnonzero(codes)
-        undecided = codes[rows] < 0
-    elif not isinstance(value, np.ndarray):
-        raise DataError(f"subset must be logical or positions, but it is {co.kind_of(value)}.")
-    elif len(value) == n > 2 and np.isin(value, (0, 1)).all():
-        raise DataError("subset holds only 0 and 1. Make it logical, as in 'flag == 1'.")
-    else:
-        first = int(is_r_code)
-        if not (np.abs(value) <= n - 1 + first).all() or (value % 1).any():
-            raise DataError(f"Positions in subset must be whole, from {first} to {n - 1 + first}.")
-        if not is_r_code and (value < 0).any():
-            raise DataError("To leave rows out, write subset as R code, as in '-c(1, 5)'.")
-        rows = index_positions(value, n) if is_r_code else value.astype(np.intp)
-    if not len(rows):
-        raise DataError("There are no rows in the subset.")
-    return rows, undecided

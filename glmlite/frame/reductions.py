@@ -59,6 +59,11 @@ class Learn(Protocol):
     def __call__(self, column: Value, learner: Callable[[Reductions], State], /) -> State: ...
 
 
+def has_missing(column: Reductions) -> bool:
+    """Whether any row has no value."""
+    return column.count() < column.size()
+
+
 def mean(column: Reductions) -> float:
     """The mean, corrected for the rounding of a first pass."""
     if not (count := column.count()):

@@ -38,8 +38,9 @@ class Replay(Evaluator):
             return self.memory.constants[node], False
         if isinstance(node, Call) and node.function not in self._functions:
             name = builtin_name(node.function)
-            picks_rows = name == "[" and args and args[0][1] and node.args[1] != Constant("")
-            if name in vectors.POSITIONAL or picks_rows:
+            picks_rows = name == "[" and args[0][1] and node.args[1] != Constant("")
+            lays_out_rows = name in ("c", "seq", "rep", "matrix")
+            if name in vectors.POSITIONAL or picks_rows or lays_out_rows:
                 raise DataError(
                     f"{deparse(node)} depends on the other rows, so it has no value for new "
                     "data. Compute it as a column, and fit with that."
@@ -65,7 +66,9 @@ def _conform(value: Value, prototype: Value, name: str) -> Value:
         return replace(prototype, codes=np.full(len(value), -1))
     if type(prototype) is Factor and not isinstance(value, Matrix):
         factor = co.as_factor(value)
-        if isinstance(value, Factor) or set(factor.levels) <= set(prototype.levels):
+        if isinstance(value, Factor) or not np.isnan(co.parsed(prototype.levels)).any():
+            if prototype.ordered:  # a new level would have no place in the order
+                factor = co.with_known_levels(factor, prototype.levels, f"'{name}'")
             levels = tuple(dict.fromkeys(prototype.levels + co.used_levels(factor)))
             return replace(prototype, codes=co.with_levels(factor, levels).codes, levels=levels)
     if isinstance(prototype, Strings) and type(value) in (Factor, Strings):

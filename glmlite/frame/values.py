@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from glmlite.arrays import Bools, Floats, Ints
 
 
@@ -51,6 +53,7 @@ class Logical(Factor):
     levels: tuple[str, ...] = ("FALSE", "TRUE")
 
 
+NA = Logical(np.array([-1]))
 DAY = 86_400.0
 
 

@@ -72,7 +72,7 @@ def _learn_polynomials(column: Reductions, degree: int) -> tuple[float, float, _
 
 
 def _powers(x: Value, degree: int, raw: bool, learn: Learn) -> Floats:
-    from formulaic.transforms import poly
+    from formulaic.transforms import poly  # type: ignore[import-untyped]
 
     values = co.vector(x)
     if raw:
@@ -85,7 +85,7 @@ def _poly(
     *values: Value, degree: Value | int = 1, raw: Value | bool = False, learn: Learn
 ) -> Matrix:
     if len(values) == 2 and len(values[1]) == 1 and isinstance(degree, int):
-        values, degree = values[:1], values[1]
+        degree, values = values[1], values[:1]
     order = co.whole(degree, "degree", 1, MAX_DEGREE)
     xs = [column for value in values for column in np.atleast_2d(co.numbers(value))]
     if len({len(x) for x in xs}) != 1:

@@ -12,7 +12,7 @@ from glmlite.errors import FormulaError
 from glmlite.frame import coercion as co
 from glmlite.frame.functions.calling import Function
 from glmlite.frame.functions.vectors import combine, sequence
-from glmlite.frame.values import DAY, Factor, Logical, Matrix, Strings, Time, Value
+from glmlite.frame.values import DAY, NA, Factor, Logical, Matrix, Strings, Time, Value
 
 _Binary = Callable[[Floats, Floats], Floats]
 
@@ -107,9 +107,10 @@ def _among(x: Value, table: Value) -> Logical:
 def _ifelse(test: Value, yes: Value, no: Value) -> Value:
     rows = np.arange(co.common_length(test, yes, no))
     codes = co.as_logical(test).codes
-    pool = combine(yes, no, Logical(np.array([-1])))
+    pool = combine(yes, no, NA)
     chosen = np.where(codes == 1, rows % max(len(yes), 1), len(yes) + rows % max(len(no), 1))
-    return pool[np.where(codes < 0, -1, chosen)]
+    result = pool[np.where(codes < 0, -1, chosen)]
+    return co.with_levels(result, co.used_levels(result)) if isinstance(result, Strings) else result
 
 
 def _log(x: Value, base: Value | None = None) -> Value:
@@ -161,8 +162,10 @@ def as_time(x: Value) -> Time:
     """Dates written as 2024-01-31, with or without a time of day."""
     if not isinstance(x, Factor):
         return x if isinstance(x, Time) else Time(co.vector(x), DAY)
-    moments = pd.to_datetime(list(x.levels), format="ISO8601", utc=True).values
-    return Time(co.per_level(x, (moments - np.datetime64(0, "s")) / np.timedelta64(1, "s")), 1.0)
+    moments = pd.to_datetime(list(x.levels), format="ISO8601", utc=True).tz_convert(None)
+    return Time(
+        co.per_level(x, (moments.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")), 1.0
+    )
 
 
 def _as_date(x: Value) -> Time:
@@ -172,7 +175,7 @@ def _as_date(x: Value) -> Time:
 def _colon(x: Value, y: Value) -> Value:
     if _is_categorical(x) and _is_categorical(y):
         raise FormulaError("To combine factors inside a function, use interaction().")
-    return sequence(x, y)
+    return sequence(co.vector(x), co.vector(y))
 
 
 def _identity(x: Value) -> Value:

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, product
 
 import numpy as np
-import pandas as pd
 
 from glmlite.arrays import Floats, Ints
 from glmlite.errors import FormulaError, warn
 from glmlite.frame import coercion as co
 from glmlite.frame.functions.calling import Function
-from glmlite.frame.reductions import Learn, Reductions, finite_extremes
-from glmlite.frame.values import Factor, Logical, Strings, Value
+from glmlite.frame.reductions import Learn, Reductions, finite_extremes, has_missing
+from glmlite.frame.values import NA, Factor, Logical, Strings, Value
 
 _MAX_LEVELS = 20_000
 
@@ -47,21 +46,17 @@ def _spelled_as(x: Value, levels: Sequence[str]) -> Factor:
     """As a factor in which 100000 is spelled as in `levels`, whether integer or double."""
     factor = co.as_factor(x)
     if isinstance(x, np.ndarray) and not set(factor.levels) <= set(levels):
-        known = dict(zip(_parsed(levels).tolist(), levels, strict=True))
+        known = dict(zip(co.parsed(levels).tolist(), levels, strict=True))
         labels = [known.get(float(t), t) if abs(float(t)) < 1e15 else t for t in factor.levels]
         return co.merged(factor.codes, labels)
     return factor
-
-
-def _parsed(levels: Sequence[str]) -> Floats:
-    return np.asarray(pd.to_numeric(np.array(levels, dtype=object), errors="coerce"), np.float64)
 
 
 def _factor(
     x: Value,
     levels: Value | None = None,
     labels: Value | None = None,
-    exclude: Value | None = None,
+    exclude: Value | None = NA,
     ordered: Value | bool | None = None,
     *,
     learn: Learn,
@@ -70,14 +65,18 @@ def _factor(
         wanted = learn(x, Reductions.levels)
         factor = co.with_known_levels(_spelled_as(x, wanted), wanted, "It")
     else:
-        wanted = tuple(level for level in co.texts(levels) if level is not None)
+        wanted = learn(levels, lambda _: tuple(v for v in co.texts(levels) if v is not None))
         if len(set(wanted)) < len(wanted):
             raise FormulaError("A level is given twice.")
         factor = _spelled_as(x, wanted)
-    if exclude is not None:
-        unwanted = set(co.texts(exclude))
-        wanted = tuple(level for level in wanted if level not in unwanted)
+    unwanted = set() if exclude is None else set(co.texts(exclude))
+    wanted = tuple(level for level in wanted if level not in unwanted)
     codes = co.with_levels(factor, wanted).codes
+    if None not in unwanted and levels is None and learn(x, has_missing):
+        codes, wanted = (
+            np.where(codes < 0, np.intp(len(wanted)), codes),
+            (*wanted, "<NA>" if "NA" in wanted else "NA"),
+        )
     is_ordered = isinstance(x, Factor) and x.ordered if ordered is None else co.flag(ordered)
     if labels is None:
         return Factor(codes, wanted, is_ordered)
@@ -112,9 +111,7 @@ def _relevel(x: Value, ref: Value, *, learn: Learn) -> Factor:
 
 
 def _add_na(x: Value, *, learn: Learn) -> Factor:
-    factor = _as_factor(x, learn=learn)
-    codes = np.where(factor.codes < 0, np.intp(len(factor.levels)), factor.codes)
-    return co.merged(codes, [*factor.levels, "NA"], factor.ordered)
+    return _factor(x, exclude=None, learn=learn)
 
 
 def _with_contrasts(
@@ -201,7 +198,7 @@ def _substring(x: Value, start: Value, stop: Value) -> Strings:
 
 def _as_numeric(x: Value, *, learn: Learn) -> Value:
     if isinstance(x, Strings):
-        table = _parsed(x.levels)
+        table = co.parsed(x.levels)
         if unread := [level for level, v in zip(x.levels, table, strict=True) if np.isnan(v)]:
             warn(f"Text that is not a number becomes missing: {co.listed(unread)}.")
         return co.per_level(x, table)
@@ -248,7 +245,7 @@ def _cut(
     *,
     learn: Learn,
 ) -> Value:
-    values, ends = co.vector(x), np.sort(co.vector(breaks))
+    values, ends = co.vector(x), learn(breaks, lambda _: np.sort(co.vector(breaks)))
     if len(ends) == 1:
         count = co.whole(breaks, "The number of intervals", 2, _MAX_LEVELS)
         ends = learn(x, lambda column: _equal_breaks(column, count))

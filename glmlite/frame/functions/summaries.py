@@ -8,8 +8,8 @@ from glmlite.arrays import Floats
 from glmlite.errors import FormulaError
 from glmlite.frame import coercion as co
 from glmlite.frame.functions.calling import Function
-from glmlite.frame.functions.vectors import combine
-from glmlite.frame.reductions import Learn, Reductions, mean, mean_square
+from glmlite.frame.functions.vectors import combine, unique
+from glmlite.frame.reductions import Learn, Reductions, has_missing, mean, mean_square
 from glmlite.frame.values import Factor, Value
 
 _Statistic = Callable[[Reductions], float | tuple[float, float] | Floats]
@@ -18,7 +18,7 @@ _Statistic = Callable[[Reductions], float | tuple[float, float] | Floats]
 def _summarise(learn: Learn, x: Value, statistic: _Statistic, na_rm: Value | bool) -> Floats:
     def learner(column: Reductions) -> Floats:
         result = np.array(statistic(column), dtype=np.float64, ndmin=1)
-        return result if co.flag(na_rm) or column.count() == column.size() else result * np.nan
+        return result if co.flag(na_rm) or not has_missing(column) else result * np.nan
 
     return learn(combine(x) if co.numbers(x).ndim > 1 else x, learner)
 
@@ -43,7 +43,7 @@ def _quantile(
     wanted = np.linspace(0, 1, 5) if probs is None else co.vector(probs)
     if not ((wanted >= 0) & (wanted <= 1)).all():
         raise FormulaError("probs must be between 0 and 1.")
-    if not co.flag(na_rm) and learn(x, lambda column: column.count() < column.size()):
+    if not co.flag(na_rm) and learn(x, has_missing):
         raise FormulaError("There are missing values. Add na.rm = TRUE.")
     return _summarise(learn, x, lambda column: column.quantiles(wanted), True)
 
@@ -75,6 +75,7 @@ TABLE: dict[str, Function] = {
     "range": _of_all(lambda column: column.extremes()),
     "quantile": _quantile,
     "length": _length,
+    "unique": unique,
     "levels": _levels,
     "nlevels": lambda x: np.array([len(_levels(x))]),
 }

@@ -57,7 +57,8 @@ def sequence(
 ) -> Value:
     """R's seq()."""
     if from_ is not None and to is None and by is None and length_out is None:
-        from_, to = None, (from_ if len(from_) == 1 else np.array([len(from_)]))
+        to = from_ if len(from_) == 1 else np.array([len(from_)])
+        from_ = None
     start = 1.0 if from_ is None else co.scalar(from_, "from")
     step = 1.0 if by is None else co.scalar(by, "by")
     if length_out is not None:
@@ -151,7 +152,7 @@ def _sort(x: Value, decreasing: Value | bool = False) -> Value:
     return x[order[::-1] if co.flag(decreasing) else order]
 
 
-def _unique(x: Value) -> Value:
+def unique(x: Value) -> Value:
     keys = x.codes if isinstance(x, Factor) else co.vector(x)
     return x[np.sort(np.unique(keys, return_index=True)[1])]
 
@@ -164,8 +165,9 @@ def _rank(x: Value) -> Value:
     return np.where(missing, np.nan, ranks)
 
 
-def _group_means(x: Value, *groups: Value) -> Value:
-    keys = [co.as_factor(group).codes for group in groups] or [np.zeros(len(x))]
+def _group_means(*values: Value) -> Value:
+    x, *groups = values
+    keys = [co.as_factor(group).codes for group in groups] or [np.zeros(len(x), np.intp)]
     codes = np.unique(np.array(keys), axis=1, return_inverse=True)[1].ravel()
     means = (np.bincount(codes, co.vector(x)) / np.bincount(codes))[codes]
     return np.where(np.min(keys, axis=0) < 0, np.nan, means)
@@ -203,7 +205,6 @@ POSITIONAL: dict[str, Function] = {
     "head": _end(last=False),
     "tail": _end(last=True),
     "sort": _sort,
-    "unique": _unique,
     "which": lambda x: np.flatnonzero(co.as_logical(x).codes == 1) + 1,
     "rank": _rank,
     "ave": _group_means,
