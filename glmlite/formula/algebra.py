@@ -115,6 +115,7 @@ class _Expander:
         elif left.terms and operator == "*":
             left.terms |= right.terms | self.product(node, left.terms, right.terms)
         elif left.terms:
+            self.steps += sum(map(len, left.terms))
             left.terms |= self.product(node, [Term().union(*left.terms)], right.terms)
         self.check(node, len(left.terms))
 

@@ -84,8 +84,9 @@ def test_the_longest_sum():
         f"({total(40)})^10",
         total(30).replace("+", "*"),
         f"({total(300)}):({total(300)})",
+        total(2000).replace("+", "/"),
     ],
-    ids=["sum", "power", "crossing", "product"],
+    ids=["sum", "power", "crossing", "product", "nesting"],
 )
 def test_too_many_terms(right_side):
     with pytest.raises(LimitError, match="20,000"):

@@ -225,7 +225,8 @@ def _interval_labels(breaks: Floats, digits: int, right: bool, closed: bool) -> 
             break
     else:
         return [f"Range_{k}" for k in range(1, len(breaks))]
-    ends = [{"inf": " Inf", "-inf": "-Inf"}.get(end, end) for end in ends]
+    infinities = {"-inf": "-Inf", "inf": " Inf" if "-inf" in ends else "Inf"}  # R pads them alike
+    ends = [infinities.get(end, end) for end in ends]
     labels = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in pairwise(ends)]
     if closed and right:
         labels[0] = "[" + labels[0][1:]
