@@ -26,6 +26,7 @@ from glmlite.models.glm_nb import glm_nb
 from glmlite.models.gls import gls
 from glmlite.models.lm import lm
 from glmlite.models.matrix import model_matrix
+from glmlite.models.tabulating import model_table
 
 __all__ = [
     "Binomial",
@@ -46,5 +47,6 @@ __all__ = [
     "gls",
     "lm",
     "model_matrix",
+    "model_table",
     "summary",
 ]

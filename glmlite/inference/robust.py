@@ -34,8 +34,7 @@ def shifted_root(fit: LinearModel, vcov: Vcov, cluster: object) -> Floats:
     ways = None if cluster is None else cluster_codes(fit.frame, cluster)
     if not fit.df_residual or not solution.rank:
         return solution.root * np.nan
-    if fit.kind == "gls" and not fit.has_independent_normal_errors:
-        raise ModelError("Robust covariances need independent errors.")
+    refuse_correlated(fit, type, "")
     if ways is None:
         meat = _rowwise_meat(fit.whitened_rows, fit.linearisation, solution, type)
     else:
@@ -57,6 +56,19 @@ def describe_covariance(vcov: Vcov, cluster: object) -> str | None:
     if isinstance(vcov, str):
         return f"Standard errors: robust ({vcov})"
     return None if vcov is None else "Standard errors: from the given covariance matrix"
+
+
+def has_correlated_errors(fit: LinearModel) -> bool:
+    """Whether whitening mixes the rows."""
+    return fit.kind == "gls" and not fit.has_independent_normal_errors
+
+
+def refuse_correlated(fit: LinearModel, verb: str, advice: str) -> None:
+    """Refuse what takes each row alone, if the fit ties rows together."""
+    if has_correlated_errors(fit):
+        raise ModelError(
+            f"{verb} takes each row alone, which has no meaning with correlated errors. {advice}"
+        )
 
 
 def _rowwise_meat(

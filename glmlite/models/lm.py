@@ -15,7 +15,7 @@ from glmlite.frame.data import Functions
 from glmlite.inference.likelihood import log_weights, normal_loglik
 from glmlite.inference.protocol import Kind
 from glmlite.inference.residuals import describe_residuals, residual_function
-from glmlite.inference.squares import regression, sums_of_squares
+from glmlite.inference.squares import regression, robust_regression, sums_of_squares
 from glmlite.models.call import Call
 from glmlite.models.fit import Summary
 from glmlite.models.linear import LinearFit, rows_of, tolerance_of
@@ -26,6 +26,7 @@ from glmlite.report.layout import Part
 from glmlite.solvers.least_squares import fit_linear
 
 MOST_DF_LISTED = 5
+ROBUST_F = "The F-statistic is a Wald test, with the covariance behind the standard errors."
 
 
 @shows_progress
@@ -122,7 +123,8 @@ class LmFit(LinearFit):
         if self.df_residual and self.deviance <= 1e-30 * (effects @ effects):
             warn("The fit is essentially perfect, so its standard errors are rounding noise.")
         pearson = residual_function(self.linearisation, "pearson")
-        explained = regression(self)
+        robust = summary.covariance_note is not None
+        explained = robust_regression(self, summary.covariance_root) if robust else regression(self)
         return summaries.lm_summary(
             self.call.lines("lm"),
             summary.tests,
@@ -132,6 +134,7 @@ class LmFit(LinearFit):
             regression=explained if explained.df else None,
             weighted=self._weights_differ(),
             deleted=self.frame.n_missing,
+            notes=[ROBUST_F] if robust and explained.df else [],
         )
 
     def _weights_differ(self) -> bool:
