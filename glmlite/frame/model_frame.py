@@ -71,9 +71,9 @@ class ModelFrame:
             return pd.Series(values, index=index, copy=True)
         return pd.DataFrame(values, index=index, columns=list(columns), copy=True)
 
-    def row_names(self) -> list[str]:
+    def row_names(self, rows: Ints | None = None) -> list[str]:
         """The labels of the kept rows, or their numbers from 1 under a default index."""
-        return self._names(np.arange(self.n))
+        return self._names(np.arange(self.n) if rows is None else rows)
 
     def evaluate(self, expression: object, name: str = "expression") -> Variable:
         """One more R expression, or array as long as the data, on the kept rows."""
