@@ -9,6 +9,7 @@ import pandas as pd
 from glmlite.arrays import Floats
 from glmlite.distributions import pt, qt
 from glmlite.errors import ModelError, did_you_mean
+from glmlite.report.labels import as_index
 from glmlite.report.summaries import Coefficients
 
 
@@ -31,7 +32,7 @@ def coefficient_tests(
 def covariance_frame(names: Sequence[str], estimates: Floats, root: Floats) -> pd.DataFrame:
     """R's `vcov`, with NaN for aliased coefficients."""
     root = root + 0 * estimates[:, None]
-    return pd.DataFrame(root @ root.T, list(names), list(names))
+    return pd.DataFrame(root @ root.T, as_index(names), as_index(names))
 
 
 def critical_value(level: float, df: float) -> float:
@@ -45,7 +46,8 @@ def interval_frame(names: Sequence[str], bounds: Floats, level: float) -> pd.Dat
     """Lower and upper bounds, one row each, under R's percentages."""
     lower = 50 * (1 - level)
     decimals = len(np.format_float_positional(float(f"{lower:.3g}")).partition(".")[2])
-    return pd.DataFrame(bounds, list(names), [f"{x:.{decimals}f} %" for x in (lower, 100 - lower)])
+    header = [f"{percent:.{decimals}f} %" for percent in (lower, 100 - lower)]
+    return pd.DataFrame(bounds, as_index(names), as_index(header))
 
 
 def wald_bounds(estimates: Floats, root: Floats, df: float, level: float) -> Floats:

@@ -24,6 +24,7 @@ from glmlite.models.tidying import Tidying
 from glmlite.progress import shows_progress
 from glmlite.report.base import Report
 from glmlite.report.gls import COEFFICIENT_HEADER
+from glmlite.report.labels import as_index
 from glmlite.report.layout import Part
 from glmlite.report.summaries import Coefficients
 from glmlite.report.table import Table
@@ -86,7 +87,7 @@ class Fit(Tidying, Exploring, Report):
     @property
     def coef(self) -> "pd.Series[float]":
         """The coefficients by name; NaN where one is aliased."""
-        return pd.Series(self.estimates, list(self.names), copy=True)
+        return pd.Series(self.estimates, as_index(self.names), copy=True)
 
     @property
     def nobs(self) -> int:

@@ -6,10 +6,12 @@ A `call` is the lines of R's Call block, without its title. `notes` are lines ad
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from glmlite.report.base import noted
 from glmlite.report.coefmat import coefficient_matrix
+from glmlite.report.labels import as_index
 from glmlite.report.layout import Part, named_vector
 from glmlite.report.numbers import (
     Number,
@@ -57,9 +59,12 @@ class Coefficients:
 
     def to_frame(self, header: Sequence[str] | None = None) -> pd.DataFrame:
         """R's `coef(summary(fit))`, which leaves out the aliased rows."""
-        columns = dict(zip(header or self.header, self.columns(), strict=True))
-        frame = pd.DataFrame(columns, list(self.names), dtype=float)
-        return frame.loc[[not gone for gone in self.aliased]]
+        values = np.array([self.estimates, self.errors, self.statistics, self.pvalues], float).T
+        frame = pd.DataFrame(
+            values, as_index(self.names), as_index(header or self.header), copy=False
+        )
+        aliased = np.isnan(values[:, 0])
+        return frame[~aliased] if aliased.any() else frame
 
     def parts(self) -> list[Part]:
         if not len(self.names):

@@ -7,12 +7,12 @@ from glmlite.arrays import Floats
 from glmlite.solvers.triangle import invert_triangle
 
 # Cross-products lose about one digit in sixteen for each power of ten in variance inflation.
-MOST_INFLATION = 1e6
+MOST_INFLATION = 1e7
 # A pivot this small beside its column's sum of squares may be an exact dependency.
 VANISHING_PIVOT = 1e-11
 
 
-def cholesky_triangle(gram: Floats) -> Floats | None:
+def cholesky_triangle(gram: Floats, most_inflation: float = MOST_INFLATION) -> Floats | None:
     """The R with R'R = `gram`, or None if it cannot be trusted.
 
     A column of X that seems to depend on earlier ones gets a row of zeros, for the caller to
@@ -30,7 +30,7 @@ def cholesky_triangle(gram: Floats) -> Floats | None:
     whole = len(independent) == len(gram)
     inverse = invert_triangle(triangle if whole else triangle[np.ix_(independent, independent)])
     inflation = np.einsum("ij,ij->i", inverse, inverse) * squares[independent]
-    return np.asarray(triangle) if inflation.max() <= MOST_INFLATION else None
+    return np.asarray(triangle) if inflation.max() <= most_inflation else None
 
 
 def _skipping_dependent(gram: Floats, panel: int = 64) -> Floats:

@@ -12,8 +12,8 @@ from glmlite.design import Block, Rows
 from glmlite.design.block import assemble
 from glmlite.design.design import exact_shift
 from glmlite.design.threads import serial_blas
-from glmlite.solvers.cholesky import cholesky_triangle
-from glmlite.solvers.refinement import needs_refinement, refine
+from glmlite.solvers.cholesky import MOST_INFLATION, cholesky_triangle
+from glmlite.solvers.refinement import Problem, needs_refinement, refine
 from glmlite.solvers.triangle import (
     TOLERANCE,
     Aliasing,
@@ -23,7 +23,10 @@ from glmlite.solvers.triangle import (
     triangularise,
 )
 
-Problem = Callable[[Block], tuple[Floats, Floats | None]]  # a block's response and weights
+# A single narrow QR costs little, so a linear model gives up fewer digits before turning to it.
+CHEAP_QR_COLUMNS = 32
+INFLATION_WHEN_QR_IS_CHEAP = 1e4
+
 Summary = list[Floats]
 
 
@@ -39,6 +42,7 @@ class LeastSquares:
         self.tol = tol
         self.aliasing = aliasing
         self.by_cross_products = rows.design.large
+        self.most_inflation = MOST_INFLATION
 
     def solve(self, problem: Problem) -> Solution:
         """Regress the response that `problem` gives for each block on the design."""
@@ -93,7 +97,7 @@ class LeastSquares:
         if self.aliasing is not None and self.aliasing.null_space.size:
             columns = self._kept_and_response(self.aliasing)
             gram = gram[np.ix_(columns, columns)]
-        triangle = cholesky_triangle(gram)
+        triangle = cholesky_triangle(gram, self.most_inflation)
         if triangle is None:
             return None
         if self.aliasing is not None:
@@ -163,6 +167,8 @@ def fit_linear(rows: Rows, tol: float = TOLERANCE) -> Solution:
         return (block.y - shift if shift else block.y), block.weights
 
     solver = LeastSquares(rows, tol)
+    if design.width <= CHEAP_QR_COLUMNS:
+        solver.most_inflation = INFLATION_WHEN_QR_IS_CHEAP
     solution = solver.solve(problem)
     if not solver.by_cross_products and needs_refinement(solution):
         solution = refine(rows, problem, solution)

@@ -6,6 +6,7 @@ array is split into a coarse part, whose products BLAS adds without rounding, an
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from glmlite.solvers.triangle import Solution
 MOST_CONDITION = 300
 MOST_AMPLIFICATION = 1e4
 MOST_STEPS = 4
+
+Problem = Callable[[Block], tuple[Floats, Floats | None]]  # a block's response and weights
 
 
 def needs_refinement(solution: Solution) -> bool:
@@ -34,14 +37,13 @@ def needs_refinement(solution: Solution) -> bool:
     return bool((spread * error > MOST_AMPLIFICATION * (np.abs(beta) + spread * residual)).any())
 
 
-def refine(
-    rows: Rows, problem: Callable[[Block], tuple[Floats, Floats | None]], solution: Solution
-) -> Solution:
+def refine(rows: Rows, problem: Problem, solution: Solution) -> Solution:
     """Correct the coefficients and the residual sum of squares."""
     beta, root, rss = solution.beta, solution.root, solution.rss
     condition = np.hypot.reduce(solution.triangle[:, :-1], axis=0) @ np.abs(root[solution.kept])
     for _ in range(MOST_STEPS):
-        sums = rows.reduce(lambda block, at=beta: _gradient(block, at, *problem(block)))  # type: ignore[misc]
+        sums = rows.reduce(partial(_gradient, beta=beta, problem=problem))
+        sums = sums.sum(axis=0)
         if not np.isfinite(sums).all():
             break
         effects = sums[:-1] @ root
@@ -57,9 +59,10 @@ def refine(
     return replace(solution, triangle=triangle, beta=beta, rss=rss)
 
 
-def _gradient(block: Block, beta: Floats, z: Floats, weights: Floats | None) -> Floats:
-    """X'Wr, and then r'Wr."""
-    sums = np.zeros(len(beta) + 1)
+def _gradient(block: Block, beta: Floats, problem: Problem) -> Floats:
+    """X'Wr and then r'Wr, as an exact part and a small rest, which meet only at the end."""
+    sums = np.zeros((2, len(beta) + 1))
+    z, weights = problem(block)
     for rows, columns in block.stretches():
         bits = (51 - max(columns.shape).bit_length()) // 2
         sizes = _power_of_two(np.maximum(columns.max(axis=1), -columns.min(axis=1)))
@@ -75,8 +78,9 @@ def _gradient(block: Block, beta: Floats, z: Floats, weights: Floats | None) -> 
             weighted = leading
         head = _round(weighted, _power_of_two(np.abs(weighted).max()), bits)
         tail = (leading - head) + trailing
-        sums[:-1] += coarse @ head + (coarse @ tail + fine @ weighted)
-        sums[-1] += residual @ weighted
+        sums[0, :-1] += coarse @ head
+        sums[1, :-1] += coarse @ tail + fine @ weighted
+        sums[1, -1] += residual @ weighted
     return sums
 
 
