@@ -1,0 +1,1 @@
+"""glmlite beside its peers. Run `python -m benchmarks --help`."""
