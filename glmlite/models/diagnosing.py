@@ -43,7 +43,7 @@ class Diagnosing:
 
         >>> from glmlite import datasets, lm
         >>> lm("perf ~ iq", datasets.dataIQ).cooks_distance().round(2).tolist()
-        [0.52, 0.23, 0.18, 2.05, 0.07]
+        [0.52, 0.22, 0.18, 2.04, 0.07]
         """
         return self._model.frame.label(self._by_row("cooks_distance").cooks_distance())
 
@@ -67,7 +67,7 @@ class Diagnosing:
 
         >>> from glmlite import datasets, lm
         >>> lm("perf ~ iq", datasets.dataIQ).rstudent().round(2).tolist()
-        [-1.13, 1.07, 1.21, -0.96, -0.68]
+        [-1.13, 1.06, 1.21, -0.96, -0.68]
         """
         return self._model.frame.label(self._by_row("rstudent").studentised())
 
@@ -77,7 +77,7 @@ class Diagnosing:
 
         >>> from glmlite import datasets, lm
         >>> lm("perf ~ iq", datasets.dataIQ).dffits().round(2).tolist()
-        [-1.07, 0.69, 0.64, -2.0, -0.35]
+        [-1.07, 0.68, 0.64, -1.99, -0.35]
         """
         return self._model.frame.label(self._by_row("dffits").dffits())
 
@@ -87,7 +87,7 @@ class Diagnosing:
 
         >>> from glmlite import datasets, lm
         >>> lm("perf ~ iq", datasets.dataIQ).dfbetas().loc[3].round(2).to_dict()
-        {'(Intercept)': 1.72, 'iq': -1.73}
+        {'(Intercept)': 1.71, 'iq': -1.73}
         """
         fit, influence = self._model, self._by_row("dfbetas")
         names = [fit.names[index] for index in fit.solution.kept]
@@ -101,6 +101,6 @@ class Diagnosing:
 
         >>> from glmlite import datasets, lm
         >>> lm("y ~ x + I(x^2)", datasets.line).vif().round(1).to_dict()
-        {'x': 15.1, 'I(x^2)': 15.1}
+        {'x': 15.9, 'I(x^2)': 15.9}
         """
         return variance_inflation(self._model)

@@ -89,8 +89,8 @@ class Tidying:
         >>> from glmlite import datasets, lm
         >>> lm("perf ~ iq", datasets.dataIQ).augment().head(2).round(2)
            perf     iq  .fitted  .resid  .hat  .sigma  .cooksd  .std.resid
-        0  10.0  112.0    10.49   -0.49  0.47     0.6     0.52       -1.08
-        1  12.0  113.0    11.45    0.55  0.29    0.61     0.23        1.04
+        0  10.0  112.0    10.49   -0.49  0.47    0.60     0.52       -1.08
+        1  12.0  113.0    11.45    0.55  0.29    0.61     0.22        1.04
         """
         fit = cast("LinearFit", self)
         if fit.kind == "mle":

@@ -1,11 +1,15 @@
 """What every plot shares: its axes, its colours, and users' text kept as text."""
 
 import textwrap
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
 
 from glmlite.errors import ModelError
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -14,6 +18,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MAIN, ACCENT = COLOURS[:2]
 GUIDE = "#777777"
 SIZE = (6.4, 4.4)
+MOST_TICKS = 20
 
 
 def new_figure(size: tuple[float, float] = SIZE) -> "Figure":
@@ -57,3 +62,44 @@ def label_axes(ax: "Axes", x: str, y: str, title: str = "") -> None:
 def colour(index: int) -> str:
     """The colour of the group with this index."""
     return COLOURS[index % len(COLOURS)]
+
+
+def panels_for(
+    ax: object, count: int, title: str, size: tuple[float, float] = (4.6, 3.6)
+) -> tuple[list["Axes"], "Axes | Figure"]:
+    """`count` axes, the user's or new ones of `size`; and the only one, or else their figure."""
+    if ax is None and count > 1:
+        columns = 2 if count in (2, 4) else 3
+        rows = -(-count // columns)
+        figure = new_figure((size[0] * columns, size[1] * rows + 0.3))
+        figure.suptitle(plain(title, 80))
+        return [figure.add_subplot(rows, columns, index + 1) for index in range(count)], figure
+    given = np.array(ax, dtype=object).ravel()
+    if len(given) != count:
+        raise ModelError(f"ax must hold {count} axes, one for each panel, but it has {len(given)}.")
+    panels = [axes_for(panel) for panel in given]
+    return panels, panels[0] if count == 1 else cast("Figure", panels[0].figure)
+
+
+def name_ticks(ax: "Axes", names: Sequence[str]) -> None:
+    """Name the positions 0, 1, ... along x: slanted if they are long, and only some if many."""
+    shown = range(0, len(names), -(-len(names) // MOST_TICKS))
+    texts = [plain(names[index], 22, 1) for index in shown]
+    if (max(map(len, texts)) + 1) * len(texts) <= 44:
+        ax.set_xticks(shown, texts)
+    else:
+        ax.set_xticks(shown, texts, rotation=40, ha="right", rotation_mode="anchor", size="small")
+
+
+def add_legend(ax: "Axes", title: str, handles: Sequence["Artist"], names: Sequence[str]) -> None:
+    """A key to the groups, beside the axes so that it hides nothing."""
+    texts = [plain(name, 22) for name in names]
+    key = ax.legend(handles, [""] * len(texts), loc="upper left", bbox_to_anchor=(1, 1))
+    for entry, text in zip(key.get_texts(), texts, strict=True):
+        entry.set_text(text)  # older matplotlib drops a label that starts with an underscore
+    key.set(title=plain(title, 22), frame_on=False)
+
+
+def dodge(index: int, count: int) -> float:
+    """How far to move a group sideways so that `count` groups share a unit of width."""
+    return (index - (count - 1) / 2) * 0.7 / max(count, 3)
