@@ -20,12 +20,15 @@ from glmlite.families import (
     QuasiPoisson,
     Tweedie,
 )
+from glmlite.models.criteria import aic, bic
 from glmlite.models.fit import anova, summary
 from glmlite.models.glm import glm
 from glmlite.models.glm_nb import glm_nb
 from glmlite.models.gls import gls
 from glmlite.models.lm import lm
 from glmlite.models.matrix import model_matrix
+from glmlite.models.mle import mle
+from glmlite.plots.bias import estimator_bias
 from glmlite.models.tabulating import model_table
 
 __all__ = [
@@ -41,11 +44,15 @@ __all__ = [
     "QuasiBinomial",
     "QuasiPoisson",
     "Tweedie",
+    "aic",
     "anova",
+    "bic",
+    "estimator_bias",
     "glm",
     "glm_nb",
     "gls",
     "lm",
+    "mle",
     "model_matrix",
     "model_table",
     "summary",

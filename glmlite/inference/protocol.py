@@ -49,6 +49,8 @@ class Model(Protocol):
     @property
     def bic(self) -> float: ...
     @property
+    def converged(self) -> bool: ...
+    @property
     def restricted(self) -> bool:
         """Whether `loglik` is a REML likelihood."""
 

@@ -62,7 +62,7 @@ class Call:
             has_data=self.has_data or new_data is not None,
             options={**self.options, **changes},
             option_names=names,
-            extras={},
+            extras=self.extras if formula is None and new_data is None else {},
         )
 
     def fit(self) -> Any:

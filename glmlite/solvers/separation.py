@@ -5,7 +5,7 @@ mean towards that end. There is separation when some direction of the coefficien
 rows only the way they pull, and leaves all other rows alone.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import sqrt
 
 import numpy as np
@@ -15,6 +15,7 @@ from glmlite.design import Block, Rows
 from glmlite.families import Family
 from glmlite.solvers.least_squares import factorise
 from glmlite.solvers.scoring import Point, Step
+from glmlite.solvers.triangle import Solution
 from glmlite.solvers.working import distance_to_edge, edge_side, working
 
 # Well under 1, because the step may rest on the weights of one iteration before.
@@ -46,7 +47,7 @@ def separated_columns(rows: Rows, family: Family, step: Step) -> Ints | None:
         return None
     # Only suspect rows can move, so the direction lies in the null space of all the others.
     others = factorise(rows, lambda block: 1.0 - pulls(block)[2])
-    basis = _beyond_aliasing(others.aliasing.null_space, step)
+    basis = _beyond_aliasing(others.aliasing.null_space, step.solution)
     if not basis.shape[1]:
         return None
 
@@ -65,6 +66,26 @@ def separated_columns(rows: Rows, family: Family, step: Step) -> Ints | None:
     return np.flatnonzero(moves > 1e-6 * (np.abs(direction) * lengths).max())
 
 
+def open_sides(rows: Rows, family: Family, solution: Solution, chosen: Sequence[int]) -> Bools:
+    """Whether each chosen coefficient can fall, and can rise, for ever at no cost in deviance."""
+    beta = solution.beta
+    others = factorise(rows, lambda block: 1.0 - _at_unreachable_edge(family, block.y))
+    basis = _beyond_aliasing(others.aliasing.null_space, solution)
+
+    def moves(block: Block) -> Floats:
+        pull = np.sign(working(block, family, beta).residuals)
+        return (block.times(basis) * pull)[:, _at_unreachable_edge(family, block.y)]
+
+    lengths = np.linalg.norm(factorise(rows).compressed(), axis=0)[:-1, None]
+    aims = rows.design.unshift(basis)
+    aims[np.abs(aims) * lengths <= SLACK * (np.abs(basis) * lengths).max(axis=0)] = 0
+    sides = np.zeros((len(chosen), 2), dtype=bool)
+    for row, aim in enumerate(aims[list(chosen)]):
+        if aim.any():
+            sides[row] = [_rising_direction(rows, moves, way) is not None for way in (-aim, aim)]
+    return sides
+
+
 def _at_unreachable_edge(family: Family, y: Floats) -> Bools:
     """Rows whose y only an infinite linear predictor would fit."""
     # Not a test for infinity, since tan(pi / 2) is finite in floating point.
@@ -73,14 +94,18 @@ def _at_unreachable_edge(family: Family, y: Floats) -> Bools:
     return np.asarray((low & (side < 0)) | (high & (side > 0)))
 
 
-def _beyond_aliasing(null_space: Floats, step: Step) -> Floats:
+def _beyond_aliasing(null_space: Floats, solution: Solution) -> Floats:
     """The basis vectors that involve no aliased coefficient; the rest move no row at all."""
-    aliased = np.delete(np.arange(len(null_space)), step.solution.kept)
+    aliased = np.delete(np.arange(len(null_space)), solution.kept)
     return null_space[:, ~null_space[aliased].any(axis=0)]
 
 
-def _rising_direction(rows: Rows, moves: Callable[[Block], Floats]) -> Floats | None:
-    """A u with u @ moves >= 0 in every column and > 0 in some, by linear programming.
+def _rising_direction(
+    rows: Rows, moves: Callable[[Block], Floats], aim: Floats | None = None
+) -> Floats | None:
+    """A u with u @ moves >= 0 in every column and u @ aim > 0, by linear programming.
+
+    The default aim is the sum of the columns.
 
     Constraints join the programme only once a trial u breaks them, so it stays small.
     """
@@ -92,10 +117,11 @@ def _rising_direction(rows: Rows, moves: Callable[[Block], Floats]) -> Floats | 
 
     total, squares = rows.reduce(totals)
     scale = np.sqrt(np.where(squares > 0, squares, 1)) / sqrt(rows.n)
+    gains = total / scale if aim is None else aim / scale / np.abs(aim / scale).max()
     constraints = np.empty((0, len(total)))
     for _ in range(MOST_ROUNDS):
         zeros = np.zeros(len(constraints))
-        result = linprog(-total / scale, -constraints, zeros, bounds=(-1, 1))
+        result = linprog(-gains, -constraints, zeros, bounds=(-1, 1))
         if not result.success or -result.fun < 1e3 * SLACK:
             return None
         trial: Floats = result.x
