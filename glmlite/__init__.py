@@ -28,8 +28,8 @@ from glmlite.models.gls import gls
 from glmlite.models.lm import lm
 from glmlite.models.matrix import model_matrix
 from glmlite.models.mle import mle
-from glmlite.plots.bias import estimator_bias
 from glmlite.models.tabulating import model_table
+from glmlite.plots.bias import estimator_bias
 
 __all__ = [
     "Binomial",

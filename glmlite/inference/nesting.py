@@ -12,6 +12,7 @@ from glmlite.design.rows import response_of
 from glmlite.errors import ModelError
 from glmlite.frame import Factor, Matrix, ModelFrame, Variable
 from glmlite.inference.protocol import LinearModel, Model
+from glmlite.inference.reproduction import reproduction_obstacle, trials_of
 from glmlite.solvers.least_squares import factorise
 
 # A vector lies in a column space when less than this share of it is left over.
@@ -31,6 +32,10 @@ def check_same_data(fits: Sequence[Model], names: Sequence[str]) -> None:
             raise ModelError(f"{pair} used different rows: {first.n:,} and {frame.n:,}. {advice}")
         same_response = _same(_response(first), _response(frame))
         responses = first.terms.response, frame.terms.response
+        if "mle" in (fits[0].kind, fit.kind):  # it counts successes; a function names no response
+            same_response = None in responses or _same(
+                *(_response(each.frame) * trials_of(each) for each in (fits[0], fit))
+            )
         if not _same_positions(first, frame) or not (same_response or len(set(responses)) > 1):
             raise ModelError(f"{pair} used different rows or response values. {advice}")
         if not same_response:
@@ -69,7 +74,7 @@ def obstacle(smaller: Model, larger: Model) -> str | None:
     if not smaller.errors_within(larger):
         return "their families, links or covariance structures differ"
     if "mle" in (smaller.kind, larger.kind):
-        return None
+        return reproduction_obstacle(smaller, larger)
     inner, outer = cast(LinearModel, smaller).rows, cast(LinearModel, larger).rows
     if not _same_weights(inner, outer):
         return "their weights differ"
