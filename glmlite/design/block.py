@@ -14,6 +14,8 @@ from glmlite.design.layout import Piece
 
 # A stretch of the full matrix, dummy columns and all, has at most about this many entries.
 STRETCH_ENTRIES = 1 << 18
+# A product over this many rows is still in cache when it is read back.
+CACHED_ROWS = 1536
 
 
 @dataclass(slots=True)
@@ -22,16 +24,31 @@ class Block:
 
     design: Design
     rows: slice  # its place among all the rows of the model
-    dense: Floats  # one row per column
-    coded: list[Coded]
+    values: Values
     y: Floats
     weights: Floats | None
     offset: Floats | None
     trials: Floats | None  # of a cbind() response; `weights` includes them
     extras: Values
+    # Built when first used, since some passes want only the response.
+    _dense: Floats | None = None
+    _coded: list[Coded] | None = None
 
     def __len__(self) -> int:
-        return int(self.dense.shape[1])
+        return int(self.rows.stop - self.rows.start)
+
+    @property
+    def dense(self) -> Floats:
+        """The columns that are not held as codes, one to a row."""
+        if self._dense is None:
+            self._dense = self.design.dense(self.values, len(self))
+        return self._dense
+
+    @property
+    def coded(self) -> list[Coded]:
+        if self._coded is None:
+            self._coded = self.design.coded(self.values)
+        return self._coded
 
     @property
     def prior_weights(self) -> Floats:
@@ -40,7 +57,7 @@ class Block:
 
     def times(self, beta: Floats) -> Floats:
         """X @ beta. For a matrix `beta`, the result has one row for each of its columns."""
-        if not self.coded:
+        if not self.design.pieces:
             return np.asarray(np.dot(beta.T, self.dense))
         product: Floats = np.dot(beta[self.design.dense_columns].T, self.dense)
         for piece, (codes, slope) in zip(self.design.pieces, self.coded, strict=True):
@@ -83,21 +100,24 @@ class Block:
         """The squared length of each row of X @ root."""
         norms = np.empty(len(self))
         for rows, columns in self.stretches():
-            product = root.T @ columns
-            np.einsum("ij,ij->j", product, product, out=norms[rows])
+            for start in range(0, columns.shape[1], CACHED_ROWS):
+                part = slice(start, start + CACHED_ROWS)
+                product = root.T @ columns[:, part]
+                np.einsum("ij,ij->j", product, product, out=norms[rows][part])
         return norms
 
     def cross_products(self, z: Floats, weights: Floats | None) -> list[Floats]:
         """The weighted sums behind [X z]'[X z]; add them over blocks, then `assemble` them."""
+        # np.dot, unlike @, lets other threads run however small its result is.
         dense, weighted_z = self.dense, z if weights is None else z * weights
         if weights is None:
-            weighted, square = dense, dense @ dense.T
+            weighted, square = dense, np.dot(dense, dense.T)
         elif self.coded:
             weighted = dense * weights
-            square = weighted @ dense.T
+            square = np.dot(weighted, dense.T)
         else:
             weighted = dense * np.sqrt(weights)
-            square = weighted @ weighted.T
+            square = np.dot(weighted, weighted.T)
         sums = [square, np.dot(dense, weighted_z), np.asarray(np.dot(z, weighted_z))]
         pieces = list(zip(self.design.pieces, self.coded, strict=True))
         for piece, (codes, slope) in pieces:

@@ -98,8 +98,7 @@ class Rows:
         y, trials = response_of(values.get(frame.terms.response or ""))
         if trials is not None:
             weights = trials if weights is None else weights * trials
-        dense, coded = design.dense(values, stop - start), design.coded(values)
-        return Block(design, rows, dense, coded, y, weights, offset, trials, extras)
+        return Block(design, rows, values, y, weights, offset, trials, extras)
 
 
 def response_of(value: Variable | None) -> tuple[Floats, Floats | None]:

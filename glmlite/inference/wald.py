@@ -6,7 +6,7 @@ from math import inf
 import numpy as np
 import pandas as pd
 
-from glmlite.arrays import Floats
+from glmlite.arrays import Floats, lengths
 from glmlite.distributions import pt, qt
 from glmlite.errors import ModelError, did_you_mean
 from glmlite.report.labels import as_index
@@ -15,7 +15,7 @@ from glmlite.report.summaries import Coefficients
 
 def standard_errors(estimates: Floats, root: Floats) -> Floats:
     """The root of the covariance's diagonal; NaN where the estimate is."""
-    return np.asarray(np.hypot.reduce(root, axis=1, initial=0.0) + 0 * estimates)
+    return np.asarray(lengths(root, 1) + 0 * estimates)
 
 
 def coefficient_tests(

@@ -12,8 +12,16 @@ MOST_INFLATION = 1e7
 VANISHING_PIVOT = 1e-11
 
 
-def cholesky_triangle(gram: Floats, most_inflation: float = MOST_INFLATION) -> Floats | None:
-    """The R with R'R = `gram`, or None if it cannot be trusted.
+def cholesky_triangle(gram: Floats) -> Floats | None:
+    """The R with R'R = `gram`, or None if it cannot be trusted."""
+    found = cholesky_with_inverse(gram)
+    return None if found is None else found[0]
+
+
+def cholesky_with_inverse(
+    gram: Floats, most_inflation: float = MOST_INFLATION
+) -> tuple[Floats, Floats] | None:
+    """R and the inverse of its independent columns, or None if they cannot be trusted.
 
     A column of X that seems to depend on earlier ones gets a row of zeros, for the caller to
     confirm against the data.
@@ -21,7 +29,7 @@ def cholesky_triangle(gram: Floats, most_inflation: float = MOST_INFLATION) -> F
     squares = gram.diagonal()
     if not np.isfinite(squares).all():
         return None
-    triangle, failed = lapack.dpotrf(gram)
+    triangle, failed = lapack.dpotrf(gram.T)
     if failed or (triangle.diagonal() ** 2 <= VANISHING_PIVOT * squares).any():
         triangle = _skipping_dependent(gram)
         if not triangle[-1, -1]:
@@ -30,7 +38,7 @@ def cholesky_triangle(gram: Floats, most_inflation: float = MOST_INFLATION) -> F
     whole = len(independent) == len(gram)
     inverse = invert_triangle(triangle if whole else triangle[np.ix_(independent, independent)])
     inflation = np.einsum("ij,ij->i", inverse, inverse) * squares[independent]
-    return np.asarray(triangle) if inflation.max() <= most_inflation else None
+    return (triangle, inverse) if inflation.max() <= most_inflation else None
 
 
 def _skipping_dependent(gram: Floats, panel: int = 64) -> Floats:

@@ -12,7 +12,7 @@ from glmlite.design import Block, Rows
 from glmlite.design.block import assemble
 from glmlite.design.design import exact_shift
 from glmlite.design.threads import serial_blas
-from glmlite.solvers.cholesky import MOST_INFLATION, cholesky_triangle
+from glmlite.solvers.cholesky import MOST_INFLATION, cholesky_with_inverse
 from glmlite.solvers.refinement import Problem, needs_refinement, refine
 from glmlite.solvers.triangle import (
     TOLERANCE,
@@ -97,15 +97,20 @@ class LeastSquares:
         if self.aliasing is not None and self.aliasing.null_space.size:
             columns = self._kept_and_response(self.aliasing)
             gram = gram[np.ix_(columns, columns)]
-        triangle = cholesky_triangle(gram, self.most_inflation)
-        if triangle is None:
+        found = cholesky_with_inverse(gram, self.most_inflation)
+        if found is None:
             return None
-        if self.aliasing is not None:
-            return Solution.of(triangle, self.aliasing) if triangle.diagonal().all() else None
-        solution = solve_triangle(triangle, self.rows.design, self.tol)
+        triangle, inverse = found
         doubtful = np.flatnonzero(triangle.diagonal() == 0)
+        if len(doubtful) and self.aliasing is not None:
+            return None
+        if self.aliasing is None:
+            solution = solve_triangle(triangle, self.rows.design, self.tol)
+        else:
+            solution = Solution.of(triangle, self.aliasing)
         if not len(doubtful):
-            return solution
+            whole = solution.rank == len(triangle) - 1
+            return replace(solution, inverse=inverse[:-1, :-1]) if whole else solution
         # Put what is really left of those columns on the diagonal, and see if they still go.
         null_space = solution.aliasing.null_space
         aliased = np.delete(np.arange(len(null_space)), solution.kept)
@@ -174,7 +179,7 @@ def fit_linear(rows: Rows, tol: float = TOLERANCE) -> Solution:
         solution = refine(rows, problem, solution)
     if not shift:
         return solution
-    triangle, beta = solution.triangle.copy(), solution.beta.copy()
+    triangle, beta = solution.triangle.copy("K"), solution.beta.copy()
     triangle[0, -1] += triangle[0, 0] * shift
     beta[0] += shift
     return replace(solution, triangle=triangle, beta=beta)

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from glmlite.arrays import Floats
+from glmlite.arrays import Floats, lengths
 from glmlite.design import Block, Rows
 from glmlite.solvers.triangle import Solution
 
@@ -27,8 +27,8 @@ def needs_refinement(solution: Solution) -> bool:
     if not solution.rank:
         return False
     inverse, beta = solution.root[solution.kept], solution.beta[solution.kept]
-    norms = np.hypot.reduce(solution.triangle, axis=0)
-    spread = np.hypot.reduce(inverse, axis=1, initial=0.0)
+    norms = lengths(solution.triangle, 0)
+    spread = lengths(inverse, 1)
     residual = abs(solution.triangle[-1, -1])
     if spread @ norms[:-1] > MOST_CONDITION * np.sqrt(solution.rank):
         return True
@@ -40,7 +40,7 @@ def needs_refinement(solution: Solution) -> bool:
 def refine(rows: Rows, problem: Problem, solution: Solution) -> Solution:
     """Correct the coefficients and the residual sum of squares."""
     beta, root, rss = solution.beta, solution.root, solution.rss
-    condition = np.hypot.reduce(solution.triangle[:, :-1], axis=0) @ np.abs(root[solution.kept])
+    condition = lengths(solution.triangle[:, :-1], 0) @ np.abs(root[solution.kept])
     for _ in range(MOST_STEPS):
         sums = rows.reduce(partial(_gradient, beta=beta, problem=problem))
         sums = sums.sum(axis=0)

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy.linalg import lapack
 
-from glmlite.arrays import Bools, Floats, Ints
+from glmlite.arrays import Bools, Floats, Ints, lengths
 from glmlite.design import Design
 
 TOLERANCE = 1e-7
@@ -59,8 +59,8 @@ class Aliasing:
         """Whether the data determine each row's combination of the (shifted) coefficients."""
         if self.scale is None:
             return np.ones(len(rows), dtype=bool)
-        lengths = np.linalg.norm(self.null_space * self.scale[:, None], axis=0)
-        allowed = 1e-6 * np.outer(np.linalg.norm(rows / self.scale, axis=1), lengths)
+        null_lengths = lengths(self.null_space * self.scale[:, None], 0)
+        allowed = 1e-6 * np.outer(lengths(rows / self.scale, 1), null_lengths)
         return np.asarray(~(np.abs(rows @ self.null_space) > allowed).any(axis=1))
 
 
@@ -72,6 +72,7 @@ class Solution:
     aliasing: Aliasing
     beta: Floats
     rss: float
+    inverse: Floats | None = None  # of the kept columns' R, if it is already known
 
     @classmethod
     def of(cls, triangle: Floats, aliasing: Aliasing) -> "Solution":
@@ -100,8 +101,11 @@ class Solution:
     @cached_property
     def root(self) -> Floats:
         """Columns x rank, with `root @ root.T` the inverse of X'WX; zero in aliased rows."""
+        inverse = invert_triangle(self.triangle[:-1, :-1]) if self.inverse is None else self.inverse
+        if self.rank == len(self.beta):
+            return inverse
         root = np.zeros((len(self.beta), self.rank))
-        root[self.kept] = invert_triangle(self.triangle[:-1, :-1])
+        root[self.kept] = inverse
         return root
 
     def compressed(self) -> Floats:
@@ -117,13 +121,13 @@ class Solution:
 def solve_triangle(triangle: Floats, design: Design, tol: float = TOLERANCE) -> Solution:
     """Solve from the R of all of [X z], dropping each column that earlier ones explain."""
     width = design.width
-    norms = np.hypot.reduce(triangle, axis=0)[:width]
+    norms = lengths(triangle, 0)[:width]
     full_norms = norms + np.abs(triangle[0, 0] * design.shift)
     if (np.abs(triangle.diagonal()[:width]) > max(tol, CLEARLY_INDEPENDENT) * full_norms).all():
         return Solution.of(triangle, Aliasing(np.arange(width), np.empty((width, 0))))
     centred = full_norms * design.relative_spread
     if design.intercept:
-        centred[1:] = np.minimum(centred, np.hypot.reduce(triangle[1:], axis=0)[:width])[1:]
+        centred[1:] = np.minimum(centred, lengths(triangle[1:], 0)[:width])[1:]
     echelon, kept = _sweep(triangle.copy(), tol * centred, full_norms)
     rank, aliased = len(kept), np.delete(np.arange(width), kept)
     reduced = echelon[: rank + 1, np.append(kept, width)]
