@@ -123,7 +123,7 @@ class GlsFit(LinearFit):
         return gls_fit(self._outline(), self.names, self.estimates)
 
     def summary_parts(self, summary: Summary) -> Sequence[Part]:
-        root = summary.covariance_root / summary.tests.columns()[1][:, None]
+        root = summary.covariance_root / np.asarray(summary.tests.errors)[:, None]
         beta, sigma = self.solution.beta, self.sigma
         residuals = describe_residuals(
             self.rows, lambda b: (b.y - b.linear_predictor(beta)) / sigma, listed=self.nobs <= 5
