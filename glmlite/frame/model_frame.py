@@ -294,7 +294,7 @@ def _new_variable(replay: Replay, node: Node, n: int) -> Variable:
 
 def _is_surely_finite(value: Variable) -> bool:
     if isinstance(value, np.ndarray):
-        return math.isfinite(value.dot(value))
+        return math.isfinite(np.add.reduce(value))
     if isinstance(value, Matrix):
         return math.isfinite(value.columns.sum())
     return not len(value) or bool(value.codes.min() >= 0)
