@@ -54,7 +54,7 @@ def plain(text: object, width: int = 48, lines: int = 2) -> str:
 def label_axes(ax: "Axes", x: str, y: str, title: str = "") -> None:
     """Name the axes and the plot, in plain text."""
     ax.set_xlabel(plain(x))
-    ax.set_ylabel(plain(y, 40))
+    ax.set_ylabel(plain(y, 34))
     if title:
         ax.set_title(plain(title))
 

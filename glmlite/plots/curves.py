@@ -7,6 +7,7 @@ import pandas as pd
 
 from glmlite.arrays import Floats
 from glmlite.errors import LimitError, ModelError, check_choice
+from glmlite.formula import Name
 from glmlite.frame import Factor, Matrix
 from glmlite.inference.prediction import predict
 from glmlite.inference.protocol import LinearModel
@@ -102,17 +103,15 @@ def mark_axis(ax: "Axes", across: Predictor) -> None:
         ax.set_xlim(-0.5, len(across.distinct) - 0.5)
         name_ticks(ax, [across.text(value) for value in across.distinct])
     elif across.days():
-        from matplotlib import dates
-
-        locator = dates.AutoDateLocator(minticks=3, maxticks=7)
-        ax.xaxis.set_major_locator(locator)
-        ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+        ax.xaxis_date()
+        ax.tick_params("x", labelrotation=30, labelsize="small")
 
 
 def response_label(fit: LinearModel) -> str:
     """What the numbers in `block.y` are."""
     label = fit.frame.terms.response or ""
-    value = fit.frame.values[label]
+    value, tree = fit.frame.values[label], fit.frame.terms.variables[label]
+    label = tree.name if isinstance(tree, Name) else label
     if isinstance(value, Factor):
         return f"P({label} = {' or '.join(value.levels[1:])})"
     return f"Proportion: {label}" if isinstance(value, Matrix) else label

@@ -16,13 +16,15 @@ from glmlite.inference.clusters import crossed
 from glmlite.inference.influence import Influence
 from glmlite.inference.protocol import LinearModel
 from glmlite.plots.axes import ACCENT, GUIDE, MAIN, label_axes, name_ticks, panels_for
-from glmlite.plots.points import draw_points, label_points, lowess, thinned
+from glmlite.plots.labels import label_points
+from glmlite.plots.points import draw_points, lowess
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 COOK_LEVELS = (0.5, 1.0)
+MOST_SPIKES = 1500
 
 
 def plot_diagnostics(
@@ -110,16 +112,22 @@ class _Diagnostics:
     def scale(self, ax: "Axes") -> None:
         roots = np.sqrt(np.abs(self.standardised))
         self._cloud(ax, self.eta, roots)
-        self._name_largest(ax, self.eta, roots, roots, from_zero=True)
+        _settle_limits(ax, from_zero=True)
+        self._name_largest(ax, self.eta, roots, roots)
         label_axes(ax, self.eta_label, f"√|{self.standardised_label}|", "Scale-Location")
 
     def cook(self, ax: "Axes") -> None:
         numbers = np.arange(1.0, len(self.distances) + 1)
-        shown = thinned(numbers, self.distances, 3000)
+        # Of each run of rows that would share a line, the tallest stands for all.
+        run = -(-len(numbers) // MOST_SPIKES)
+        padded = np.pad(np.nan_to_num(self.distances), (0, -len(numbers) % run))
+        shown = padded.reshape(-1, run).argmax(axis=1) + np.arange(0, len(numbers), run)
+        shown = shown[np.isfinite(self.distances[shown])]
         width = 1.5 if len(shown) < 150 else 0.6
         ax.vlines(numbers[shown], 0, self.distances[shown], MAIN, lw=width)
+        _settle_limits(ax, from_zero=True)
+        self._name_largest(ax, numbers, self.distances, self.distances)
         ax.locator_params("x", integer=True)
-        self._name_largest(ax, numbers, self.distances, self.distances, from_zero=True)
         label_axes(ax, "Obs. number", "Cook's distance", "Cook's distance")
 
     def leverage(self, ax: "Axes") -> None:
@@ -134,15 +142,16 @@ class _Diagnostics:
             return
         self._cloud(ax, hat, self.standardised)
         ax.update_datalim([(0, 0)])
+        _settle_limits(ax)
+        name = "Leverage (dashed: Cook's distance)" if self._cook_contours(ax) else "Leverage"
         self._name_largest(ax, hat, self.standardised, self.distances)
-        self._cook_contours(ax)
-        label_axes(ax, "Leverage", self.standardised_label, "Residuals vs Leverage")
+        label_axes(ax, name, self.standardised_label, "Residuals vs Leverage")
 
     def pull(self, ax: "Axes") -> None:
         odds = self.influence.hat / self.influence.room
         self._cloud(ax, odds, self.distances)
         ax.update_datalim([(0, 0)])
-        self._name_largest(ax, odds, self.distances, self.distances, from_zero=True)
+        _settle_limits(ax, from_zero=True)
         right, top = ax.get_xlim()[1], ax.get_ylim()[1]
         largest = float(np.nanmax(np.abs(self.standardised)))
         step, marked = max(round(largest / 4), 1), -np.inf
@@ -154,7 +163,8 @@ class _Diagnostics:
             if around > max(marked + 0.06, 0.03):
                 _mark_contour(ax, str(size), end, slope * end, on_top=end < right)
                 marked = around
-        label_axes(ax, "Leverage / (1 - leverage)", "Cook's distance")
+        self._name_largest(ax, odds, self.distances, self.distances)
+        label_axes(ax, "h / (1 - h) (dashed: |std. residual|)", "Cook's distance")
         ax.set_title("Cook's distance vs Leverage", pad=14)
 
     def _by_levels(self, ax: "Axes", factors: dict[str, Factor]) -> None:
@@ -172,7 +182,8 @@ class _Diagnostics:
         title = "Constant Leverage: Residuals vs Factor Levels"
         label_axes(ax, ":".join(factors), self.standardised_label, title)
 
-    def _cook_contours(self, ax: "Axes") -> None:
+    def _cook_contours(self, ax: "Axes") -> bool:
+        """Draw the contours of Cook's distance, and say whether any is in view."""
         right, (bottom, top) = min(ax.get_xlim()[1], 1), ax.get_ylim()
         hat, marked = np.linspace(0, right, 201)[1:], [np.inf]
         for level in COOK_LEVELS:
@@ -183,29 +194,30 @@ class _Diagnostics:
                 if bottom < curve[-1] < top and is_clear:
                     _mark_contour(ax, f"{level:g}", ax.get_xlim()[1], curve[-1], on_top=False)
                     marked.append(curve[-1])
-        if len(marked) > 1:
-            ax.set_ylim(bottom - 0.08 * (top - bottom), top, auto=False)
-            ax.text(
-                0.02, 0.02, "- - Cook's distance", transform=ax.transAxes, c=GUIDE, size="small"
-            )
+        return len(marked) > 1
 
     def _cloud(self, ax: "Axes", x: Floats, y: Floats) -> None:
         draw_points(ax, x, y)
         smooth = lowess(x, y, 0 if self.fit.kind == "glm" else 3)
         ax.plot(*smooth, color=ACCENT, lw=1.8, label="_lowess")
 
-    def _name_largest(
-        self, ax: "Axes", x: Floats, y: Floats, size: Floats, *, from_zero: bool = False
-    ) -> None:
-        """Settle the limits, and name the three rows of greatest `size`."""
-        ax.margins(0.05, 0.09)
-        ax.set_xlim(ax.get_xlim())
-        ax.set_ylim(0 if from_zero else ax.get_ylim()[0], ax.get_ylim()[1])
-        ax.locator_params("x", nbins=5)
+    def _name_largest(self, ax: "Axes", x: Floats, y: Floats, size: Floats) -> None:
+        """Name the three rows of greatest `size`."""
+        _settle_limits(ax)
         rows: Ints = np.argpartition(-size, min(3, len(size)) - 1)[:3]
         rows = rows[np.argsort(-size[rows])]
         rows = rows[np.isfinite(size[rows])]
         label_points(ax, x[rows], y[rows], self.fit.frame.row_names(rows))
+
+
+def _settle_limits(ax: "Axes", *, from_zero: bool = False) -> None:
+    """Fix the limits around what is drawn, with room for names, unless they are fixed already."""
+    if from_zero:
+        ax.update_datalim([(0, 0)], updatex=False)
+    ax.margins(0.05, 0.13)
+    ax.locator_params("x", nbins=6)
+    ax.set_xlim(ax.get_xlim())
+    ax.set_ylim(0 if from_zero else ax.get_ylim()[0], ax.get_ylim()[1])
 
 
 def _mark_contour(ax: "Axes", text: str, x: float, y: float, *, on_top: bool) -> None:

@@ -1,19 +1,17 @@
-"""Clouds of points of any size, with a smoother and labels for a few."""
+"""Clouds of points of any size, and their smoother."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from glmlite.arrays import Floats, Ints
-from glmlite.plots.axes import MAIN, plain
+from glmlite.plots.axes import MAIN
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_POINTS = 20_000
 MOST_SMOOTHED = 30_000
-LABEL_HEIGHT = 0.06  # as a share of the axes
 
 
 def thinned(x: Floats, y: Floats, most: int = MOST_POINTS) -> Ints:
@@ -27,7 +25,7 @@ def thinned(x: Floats, y: Floats, most: int = MOST_POINTS) -> Ints:
     occupant[column * side + row] = np.arange(len(x))
     sample = np.random.default_rng(0).integers(len(x), size=most)
     extremes = [x.argmin(), x.argmax(), y.argmin(), y.argmax()]
-    return finite[np.unique(np.concatenate([occupant, sample, extremes]))]
+    return np.unique(finite[np.concatenate([occupant, sample, extremes])])
 
 
 def draw_points(ax: "Axes", x: Floats, y: Floats, colour: str = MAIN, crowd: int = 0) -> None:
@@ -36,37 +34,6 @@ def draw_points(ax: "Axes", x: Floats, y: Floats, colour: str = MAIN, crowd: int
     shown = thinned(x, y, max(MOST_POINTS * len(x) // crowd, 2000))
     size, alpha = (26, 0.75) if crowd <= 200 else (10, 0.5) if crowd <= 5000 else (5, 0.35)
     ax.scatter(x[shown], y[shown], size, colour, alpha=alpha, lw=0, rasterized=crowd > 5000)
-
-
-def label_points(ax: "Axes", x: Floats, y: Floats, names: Sequence[str]) -> None:
-    """Name points on their inward side, moving a name up or down if its place is taken."""
-    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
-    taken: list[tuple[float, float, float]] = []
-    for point_x, point_y, name in zip(x, y, names, strict=True):
-        across, up = (point_x - left) / (right - left), (point_y - bottom) / (top - bottom)
-        text, side = plain(name, 20, 1), 1 if across < 0.5 else -1
-        start, end = sorted((across, across + side * (0.03 + 0.02 * len(text))))
-        rivals = [height for low, high, height in taken if low < end and start < high]
-        places = (up + step * LABEL_HEIGHT for step in (0, 1, -1, 2, -2, 3, -3, 4, -4))
-        place = next(
-            height
-            for height in places
-            if 0.02 < height < 0.98 and all(abs(height - r) > 0.99 * LABEL_HEIGHT for r in rivals)
-        )
-        taken.append((start, end, place))
-        ax.annotate(
-            text,
-            (point_x, point_y),
-            (across + side * 0.02, place),
-            textcoords="axes fraction",
-            ha="left" if side > 0 else "right",
-            va="center",
-            fontsize="small",
-            arrowprops=None if place == up else _LEADER | {"relpos": (side < 0, 0.5)},
-        )
-
-
-_LEADER: dict[str, object] = {"arrowstyle": "-", "lw": 0.5, "shrinkA": 0, "patchA": None}
 
 
 def lowess(x: Floats, y: Floats, iterations: int = 3) -> tuple[Floats, Floats]:

@@ -7,8 +7,8 @@ import numpy as np
 from glmlite.errors import ModelError
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.squares import sums_of_squares
-from glmlite.plots.axes import ACCENT, GUIDE, MAIN, colour, label_axes, panels_for
-from glmlite.plots.curves import mark_axis
+from glmlite.plots.axes import ACCENT, GUIDE, MAIN, colour, label_axes, panels_for, plain
+from glmlite.plots.curves import mark_axis, response_label
 from glmlite.plots.points import thinned
 from glmlite.plots.predictors import Predictor, predictors_of
 
@@ -28,14 +28,14 @@ def plot_sums_of_squares(fit: LinearModel, ax: object) -> "Axes | Figure":
         )
     beta, frame = fit.solution.beta, fit.frame
     y, fitted = fit.rows.collect(lambda block: np.array([block.y, block.times(beta)]))
-    response = frame.terms.response or ""
+    response = response_label(fit)
     if frame.offset is not None:
         y, response = y - frame.offset, f"{response} - offset"
     mean = float(np.average(y, weights=frame.weights)) if fit.rows.design.intercept else 0.0
-    across, *others = [own for own in predictors_of(frame).values() if not own.only_offset] or [
-        None
-    ]
-    if across is None or across.discrete or others:
+    columns = [own for own in predictors_of(frame).values() if not own.only_offset]
+    if len(columns) == 1 and not columns[0].discrete:
+        across = columns[0]
+    else:
         ranks = np.argsort(np.argsort(fitted, kind="stable")) + 1.0
         across = Predictor("Rows, in order of fitted value", ranks, ranks, False)
     x = across.numbers * (across.days() or 1)
@@ -49,7 +49,9 @@ def plot_sums_of_squares(fit: LinearModel, ax: object) -> "Axes | Figure":
         panels, ends.items(), (colour(3), colour(2), ACCENT), strict=True
     ):
         panel.vlines(x, start, stop, shade, lw=1.6 if few else 0.4)
-        panel.scatter(x, y, 22 if few else 3, MAIN, alpha=0.25 if name == "model" else 1, zorder=3)
+        panel.scatter(
+            x, y, 22 if few else 3, MAIN, lw=0, alpha=0.25 if name == "model" else 1, zorder=3
+        )
         panel.update_datalim([(x[0], mean), (x[0], fitted.min()), (x[0], fitted.max())])
         if name != "residual":
             panel.axhline(mean, color=GUIDE, ls="--", lw=1.2)
@@ -58,5 +60,7 @@ def plot_sums_of_squares(fit: LinearModel, ax: object) -> "Axes | Figure":
         panel.locator_params("x", nbins=5)
         mark_axis(panel, across)
         title = f"{name.capitalize()}{'' if frame.weights is None else ' (weighted)'}"
-        label_axes(panel, across.name, response, f"{title}: SS = {sums[name]:.5g}")
+        side = response if name == "total" else ""
+        label_axes(panel, across.name, side, f"{title}: SS = {sums[name]:.5g}")
+        panel.set_xlabel(plain(across.name, 34))
     return whole
