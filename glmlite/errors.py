@@ -53,8 +53,9 @@ def user_frame() -> tuple[FrameType, int]:
 
 def _is_internal(frame: FrameType) -> bool:
     # cached_property puts functools between two of our frames; a doctest borrows our __name__.
-    package = str(frame.f_globals.get("__name__")).partition(".")[0]
-    return package in ("glmlite", "functools") and frame.f_code.co_name != "<module>"
+    module = str(frame.f_globals.get("__name__"))
+    is_script = frame.f_code.co_name == "<module>" or module.startswith("glmlite.examples")
+    return module.partition(".")[0] in ("glmlite", "functools") and not is_script
 
 
 def warn(message: str, category: type[GlmliteWarning] = GlmliteWarning) -> None:

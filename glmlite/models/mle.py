@@ -1,6 +1,7 @@
 """Maximum likelihood for any mean function and distribution."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from math import inf, isfinite
 from numbers import Real
 
@@ -15,7 +16,7 @@ from glmlite.models.call import Call
 from glmlite.models.mle_densities import Range
 from glmlite.models.mle_fit import MleFit, Objective
 from glmlite.models.mle_likelihood import Likelihood, Parameters, formula_of, likelihood_of
-from glmlite.solvers.maximise import Box, maximise
+from glmlite.solvers.maximise import Box, Maximum, maximise, maximise_nearby
 
 Bounds = Mapping[str, tuple[float | None, float | None]]
 
@@ -85,21 +86,19 @@ def _fit(call: Call) -> MleFit:
         counted = _check_start(likelihood, given, call)
     objective = Objective(likelihood, names, fixed, box)
     start = np.array([given[name] for name in names])
-    maximum = maximise(objective, _nearer(objective, start), box)
-    fit = MleFit(call, likelihood.frame, objective, maximum, counted)
+    fit = MleFit(call, likelihood.frame, objective, _maximum(objective, start), counted)
     fit.warn_of_problems()
     return fit
 
 
-def _nearer(objective: Objective, start: Floats) -> Floats:
-    likelihood = objective.likelihood
-    if likelihood.density is None or likelihood.frame.n < 4 * SAMPLE_ROWS:
-        return start
-    sample = likelihood.thinned(likelihood.frame.n // SAMPLE_ROWS | 1)
-    found = maximise(
-        Objective(sample, objective.names, objective.fixed, objective.box), start, objective.box
-    ).x
-    return found if objective(found) > objective(start) else start
+def _maximum(objective: Objective, start: Floats) -> Maximum:
+    likelihood, box = objective.likelihood, objective.box
+    if likelihood.density is not None and likelihood.frame.n >= 4 * SAMPLE_ROWS:
+        sample = likelihood.thinned(likelihood.frame.n // SAMPLE_ROWS | 1)
+        rough = maximise(replace(objective, likelihood=sample), start, box)
+        if rough.is_proper and objective(rough.x) > objective(start):
+            return maximise_nearby(objective, rough.x, box)
+    return maximise(objective, start, box)
 
 
 def _numbers(values: object, option: str) -> dict[str, float]:

@@ -19,7 +19,7 @@ from glmlite.errors import (
 )
 from glmlite.formula import free_names, parse, update_formula
 from glmlite.inference.protocol import Kind, Model
-from glmlite.inference.roots import profile_interval
+from glmlite.inference.roots import SignedRoot, profile_interval
 from glmlite.inference.wald import coefficient_positions, critical_value
 from glmlite.models.fit import Fit, Summary
 from glmlite.models.mle_densities import Density
@@ -134,7 +134,7 @@ class MleFit(Fit):
 
     @property
     def converged(self) -> bool:
-        return self.maximum.converged and not self.maximum.singular.any()
+        return self.maximum.is_proper
 
     @property
     def fitted(self) -> "pd.Series[float]":
@@ -157,7 +157,7 @@ class MleFit(Fit):
         return likelihood.frame.label(self._moments(likelihood, self.estimates)[0])
 
     def residuals(self, type: str = "response") -> "pd.Series[float]":
-        """The response less its mean; for "pearson", divided by its standard deviation.
+        """The response less its mean; for "pearson", scaled by its variance and weight.
 
         >>> from glmlite import mle
         >>> from glmlite.datasets import dataIQ
@@ -166,8 +166,9 @@ class MleFit(Fit):
         """
         check_choice("type", type, ("response", "pearson"))
         mean, variance = self.moments(self.estimates)
+        weights = 1.0 if self.frame.weights is None else self.frame.weights
         with np.errstate(all="ignore"):
-            scale = np.sqrt(variance) if type == "pearson" else 1.0
+            scale = np.sqrt(variance / weights) if type == "pearson" else 1.0
             return self.frame.label((self.objective.likelihood.y - mean) / scale)
 
     def update(self, formula: str | None = None, **changes: Any) -> Self:
@@ -277,7 +278,10 @@ class MleFit(Fit):
         estimate = float(self.estimates[index])
         error = float(np.hypot.reduce(self.covariance_root[index]))
         error = error if error > 0 else 0.1 * (abs(estimate) or 1)
-        ends = profile_interval(root, estimate, error, cutoff)
+        if self.maximum.singular[index]:
+            ends = self._wide_interval(root, index, cutoff)
+        else:
+            ends = profile_interval(root, estimate, error, cutoff)
         if highest > self.loglik + 1e-3:
             warn(
                 f"Profiling '{self.names[index]}' found a higher log-likelihood, {highest:.7g}, "
@@ -286,9 +290,24 @@ class MleFit(Fit):
             )
         limits = float(self.box.low[index]), float(self.box.high[index])
         return [
-            limit if isclose(end, limit, abs_tol=1e-9 * error) else end
+            limit if isclose(end, limit, abs_tol=1e-9 * min(error, 1)) else end
             for end, limit in zip(ends, limits, strict=True)
         ]
+
+    def _wide_interval(self, root: SignedRoot, index: int, cutoff: float) -> tuple[float, float]:
+        """Search by orders of magnitude, since the estimate may have run off towards infinity."""
+        box = self.box[np.arange(len(self.names)) == index]
+
+        def value(free: float) -> float:
+            return float(box.inside(np.array([free]))[0])
+
+        with np.errstate(all="ignore"):
+            centre = float(box.free(self.estimates[[index]])[0])
+            step = 0.1 * max(abs(centre), 1)
+            low, high = sorted(
+                map(value, profile_interval(lambda free: root(value(free)), centre, step, cutoff))
+            )
+        return low, high
 
     def _logliks(self, grid: Mapping[str, Floats], profile: bool) -> Floats:
         """A parameter in `fixed` can be varied too."""

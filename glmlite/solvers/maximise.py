@@ -27,6 +27,10 @@ class Maximum:
     singular: Bools  # the parameters along which the log-likelihood is not a quadratic peak
     converged: bool
 
+    @property
+    def is_proper(self) -> bool:
+        return self.converged and not self.singular.any()
+
 
 class Box:
     """Bounds on each parameter, and a smooth map from all numbers to the inside of them."""
@@ -76,16 +80,22 @@ def maximise(loglik: Callable[[Floats], float], start: Floats, box: Box) -> Maxi
         costs = [cost(end) for end in ends]
         best = _finish(cost, ends[costs[1] < costs[0] - SAME_HEIGHT], box)
         agreed = abs(costs[0] - costs[1]) < SAME_HEIGHT
-        if not len(start) or (agreed and best.converged and not best.singular.any()):
+        if agreed and best.is_proper:
             return best
-        for method in ("BFGS", "Powell", "Nelder-Mead"):
+        for method in ("BFGS", "Powell", "Nelder-Mead") if len(start) else ():
             origin = best.x if method == "Nelder-Mead" else start
             other = _finish(cost, _descend(cost, _search(cost, origin, box, method), box), box)
-            if other.value > best.value + (
-                -1e-9 if other.converged > best.converged else SAME_HEIGHT
-            ):
-                best = other
+            margin = -1e-9 if other.is_proper > best.is_proper else SAME_HEIGHT
+            best = other if other.value > best.value + margin else best
     return best
+
+
+def maximise_nearby(loglik: Callable[[Floats], float], start: Floats, box: Box) -> Maximum:
+    """As `maximise`, but quicker from a start that is already on the right peak."""
+    cost = _cost(loglik)
+    with np.errstate(all="ignore"):
+        found = _finish(cost, _descend(cost, start, box), box)
+    return found if found.is_proper else maximise(loglik, start, box)
 
 
 def climb(loglik: Callable[[Floats], float], start: Floats, box: Box) -> tuple[Floats, float]:
@@ -99,7 +109,7 @@ def climb(loglik: Callable[[Floats], float], start: Floats, box: Box) -> tuple[F
 def _cost(loglik: Callable[[Floats], float]) -> Cost:
     def cost(x: Floats) -> float:
         value = loglik(x)
-        return -value if isfinite(value) else inf
+        return -float(value) if isfinite(value) else inf
 
     return cost
 
