@@ -49,7 +49,7 @@ def marginal_anova(model: Recodable, type: int | str, test: Test) -> Table:
     fit = _sum_coded(model) if type == 3 else model
     design, submodels = fit.rows.design, Submodels(fit)
     labels = [term.label for term in design.terms]
-    outcome = submodels.outcome if by_refits else submodels.linearised.outcome
+    outcome = submodels.outcome if by_refits else submodels.linearised_outcome
     df, falls = _falls(design, cache(outcome), after_all=type != 2)
     if type != 2 and design.intercept and not by_refits:
         spread = np.square(design.unshift(fit.solution.root)[0]).sum()
@@ -76,7 +76,7 @@ def _falls(
 
 
 def _refuse_aliased(fit: LinearModel) -> None:
-    if aliased := [fit.names[index] for index in np.flatnonzero(np.isnan(fit.estimates))]:
+    if aliased := [fit.names[index] for index in np.flatnonzero(np.isnan(fit.estimates)).tolist()]:
         raise ModelError(
             f"Type III tests are not defined when coefficients are aliased, as by an empty cell: "
             f"{listed(aliased)}. Use type=2, or remove the term."

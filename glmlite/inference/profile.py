@@ -1,7 +1,8 @@
 """Profile-likelihood intervals for the coefficients of a glm."""
 
 from collections.abc import Sequence
-from math import inf, sqrt
+from contextlib import suppress
+from math import copysign, inf, sqrt
 
 import numpy as np
 
@@ -10,12 +11,13 @@ from glmlite.errors import ModelError
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.roots import profile_end
 from glmlite.inference.wald import critical_value, standard_errors, wald_bounds
+from glmlite.solvers.barrier import edges_of, farthest, room_range
 from glmlite.solvers.irls import irls
-from glmlite.solvers.least_squares import factorise
 from glmlite.solvers.scoring import constrain
 from glmlite.solvers.separation import open_sides
 
-MOST_DETOURS = 8
+# Scoring is not trusted once a row has less than this share of the most room that any has.
+NEAR_EDGE = 1e-2
 
 
 def profile_coefficients(fit: LinearModel, chosen: Sequence[int], level: float) -> Floats:
@@ -29,69 +31,62 @@ def profile_coefficients(fit: LinearModel, chosen: Sequence[int], level: float) 
     cutoff, errors = critical_value(level, inf), standard_errors(estimates, root)
     is_open = np.zeros((len(chosen), 2), dtype=bool)
     if not fit.converged:
-        # Under separation the fit's own standard errors say nothing of the scale.
         is_open = open_sides(fit.rows, fit.family, fit.solution, chosen)
-        unweighted = fit.rows.design.unshift(factorise(fit.rows).root)[chosen]
-        errors = np.where(is_open.any(axis=1), standard_errors(estimates, unweighted), errors)
     bounds = np.where(is_open, [-inf, inf], np.nan)
     for row, column in enumerate(chosen):
-        if is_open[row].all() or not np.isfinite(errors[row]):
+        if np.isnan(errors[row]):
             continue
-        profile, origin = _Profile(fit, column), estimates[row]
-        if is_open[row].any():
-            origin = profile.moderate_value(origin, errors[row], cutoff)
+        profile = _Profile(fit, column, cutoff)
         for side in np.flatnonzero(~is_open[row]):
-            bounds[row, side] = profile_end(profile, origin, (2 * side - 1) * errors[row], cutoff)
+            bounds[row, side] = profile.end((2 * side - 1) * errors[row])
     return bounds
 
 
-class _Profile:
-    """The root of the rise in scaled deviance when one coefficient is held at a value."""
+class _StalledError(Exception):
+    """Scoring did not converge, or came too close to the end of the link's range to be trusted."""
 
-    def __init__(self, fit: LinearModel, column: int) -> None:
-        self.fit = fit
+
+class _Profile:
+    """The deviance as one coefficient is held at different values."""
+
+    def __init__(self, fit: LinearModel, column: int, cutoff: float) -> None:
+        self.fit, self.cutoff = fit, cutoff
         design = fit.rows.design
         self.row = design.unshift(np.eye(design.width))[[column]]
-        self.solved = {float(fit.estimates[column]): fit.solution}
+        self.estimate = float(fit.estimates[column])
+        self.solved = {self.estimate: fit.solution}
+        self.edges = edges_of(fit.family)
 
-    def __call__(self, value: float) -> float:
-        deviance, target = inf, value
-        for _ in range(MOST_DETOURS):
-            # A start that leaves the family's range may stay inside it from nearer by.
-            reached = self._deviance(target)
-            if target == value:
-                deviance = min(deviance, reached)
-            if deviance < inf:
-                break
-            target = value if reached < inf else (target + self._nearest(target)) / 2
-        return sqrt(max(deviance - self.fit.deviance, 0) / self.fit.dispersion)
+    def end(self, error: float) -> float:
+        """The bound on the side that `error` points to."""
+        fit = self.fit
+        with suppress(_StalledError):
+            self._check(fit.solution.beta, converged=fit.converged)
+            return profile_end(self._root, self.estimate, error, self.cutoff)
+        way, budget = copysign(1, error), fit.deviance + self.cutoff**2 * fit.dispersion
+        return way * farthest(fit.rows, fit.family, fit.solution, way * self.row[0], budget)
 
-    def moderate_value(self, estimate: float, error: float, cutoff: float) -> float:
-        """A value inside the interval, far enough from infinity for refits to be well behaved."""
-        value = 0.0
-        while abs(value) < abs(estimate):
-            if self(value) < cutoff:
-                return value
-            value = 2 * value or float(np.copysign(error, estimate))
-        return estimate
-
-    def _nearest(self, value: float) -> float:
-        return min(self.solved, key=lambda known: abs(known - value))
-
-    def _deviance(self, value: float) -> float:
+    def _root(self, value: float) -> float:
         fit, constraint = self.fit, (self.row, np.array([value]))
-        near = self.solved[self._nearest(value)]
-        start = constrain(near.beta, near.root, constraint) if fit.converged else None
+        near = self.solved[min(self.solved, key=lambda known: abs(known - value))]
+        start = constrain(near.beta, near.root, constraint)
+        self._check(start)
         try:
             refit = irls(
-                *(fit.rows, fit.family),
+                fit.rows,
+                fit.family,
                 start=start,
                 tol=fit.tol,
                 constraint=constraint,
                 diagnose=False,
             )
         except ModelError:
-            return inf
-        if refit.converged:
-            self.solved[value] = refit.solution
-        return refit.deviance
+            raise _StalledError from None
+        self._check(refit.solution.beta, converged=refit.converged)
+        self.solved[value] = refit.solution
+        return sqrt(max(refit.deviance - fit.deviance, 0) / fit.dispersion)
+
+    def _check(self, beta: Floats, *, converged: bool = True) -> None:
+        least, most = room_range(self.fit.rows, self.edges, beta) if self.edges else (1, 1)
+        if not (converged and least > NEAR_EDGE * most):
+            raise _StalledError

@@ -1,6 +1,7 @@
 """Which terms may leave or join a model without leaving an interaction short of its margins."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
 from glmlite.errors import ModelError, did_you_mean
 from glmlite.formula import Terms, model_terms, update_formula
@@ -40,10 +41,9 @@ def limits(scope: Range | None, model: Terms) -> tuple[Sequence[Variables], Sequ
     """The terms of the smallest and of the largest model that a search may visit."""
     if scope is None:
         return (), model.terms
-    given: object = scope
     if isinstance(scope, str) and scope.lstrip().startswith("list("):
-        given = construct(scope, {"list": lambda **ends: ends}, "scope")
-    ends = given if isinstance(given, Mapping) else {"upper": scope}
+        scope = cast(Range, construct(scope, {"list": lambda **ends: ends}, "scope"))
+    ends: Mapping[str, Scope] = scope if isinstance(scope, Mapping) else {"upper": scope}
     for end in ends.keys() - {"lower", "upper"}:
         raise ModelError(f"A scope has a 'lower' and an 'upper' formula, not {end!r}.")
     lower = terms_of(ends.get("lower", "~ 1"), model)

@@ -8,7 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from glmlite.arrays import Floats
-from glmlite.design import Contrasts, Rows
+from glmlite.design import Contrasts
 from glmlite.distributions import pchisq, pf
 from glmlite.errors import ModelError, check_choice, warn
 from glmlite.families.counts import EstimatedNegativeBinomial
@@ -17,9 +17,7 @@ from glmlite.inference.candidates import with_candidates
 from glmlite.inference.deviance import Test, rao_statistic
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.scope import Variables, changed, positions
-from glmlite.inference.submodels import Factorised, Outcome, Submodels
-from glmlite.solvers.irls import irls
-from glmlite.solvers.least_squares import fit_linear
+from glmlite.inference.submodels import Outcome, Submodels
 from glmlite.solvers.working import Linearisation
 
 Columns = dict[str, Floats]  # the first row is the model itself
@@ -65,7 +63,7 @@ def deletions(fit: Refittable, terms: Sequence[Variables], test: str | None, k: 
     for position in positions(terms, fit.frame.terms):
         others = [index for index in everything if index != position]
         if test == "Rao":  # from R's start, because the statistic shows the last solve's weights
-            rows, refit = submodels.refit(others, warm=False)
+            rows, refit = submodels.refit(others)
             at = Linearisation(fit.family, refit.solution.beta, refit.weights_at)
             scores.append(rao_statistic(rows, at, fit.rows))
             outcomes.append(Outcome(refit.deviance, refit.solution.rank))
@@ -86,25 +84,14 @@ def additions(
     if fit.kind == "gls":
         return _by_refits(fit, "+", terms, test, k)
     joint, count = with_candidates(fit, terms, values, contrasts), len(fit.rows.design.terms)
-    choices = [[*range(count), count + index] for index in range(len(terms))]
-    if fit.has_independent_normal_errors and test != "Rao":
-        factorised = Factorised(joint.design, fit_linear(joint, fit.tol), fit.tol)
-        return _columns(fit, 1, list(map(factorised.outcome, choices)), [], test, k)
-    outcomes, scores = [], []
-    for choice in choices:
-        rows = joint.through(joint.design.select(choice))
-        outcomes.append(_enlarged(fit, rows))
+    submodels, outcomes, scores = Submodels(fit, joint), [], []
+    for index in range(len(terms)):
+        choice = [*range(count), count + index]
+        outcomes.append(submodels.outcome(choice))
         if test == "Rao":
+            rows = joint.through(joint.design.select(choice))
             scores.append(rao_statistic(fit.rows, fit.linearisation, rows))
     return _columns(fit, 1, outcomes, scores, test, k)
-
-
-def _enlarged(fit: LinearModel, rows: Rows) -> Outcome:
-    beta = np.zeros(rows.design.width)
-    beta[: len(fit.names)] = np.nan_to_num(fit.estimates)
-    start = rows.design.shifted(beta) if fit.converged else None
-    refit = irls(rows, fit.family, start=start, tol=fit.tol, diagnose=False)
-    return Outcome(refit.deviance, refit.solution.rank)
 
 
 def _columns(

@@ -73,7 +73,7 @@ class Search(Generic[F]):
             return None
         aic = table["AIC"]
         order = np.argsort(np.round(aic - aic[0], TIE_DECIMALS), kind="stable")
-        ranked = [moves[index] for index in order]
+        ranked: list[Move | None] = [moves[index] for index in order]
         if self.show:
             labels = [f"{move[0]} {':'.join(move[1])}" if move else "<none>" for move in ranked]
             self.show(Table({name: column[order] for name, column in table.items()}, labels))

@@ -7,7 +7,7 @@ from glmlite.inference.nesting import check_same_data
 from glmlite.models.fit import Fit, Summary, named_fits
 from glmlite.progress import shows_progress
 from glmlite.report.base import noted
-from glmlite.report.table import Table
+from glmlite.report.table import Column, Table
 
 
 @shows_progress
@@ -42,5 +42,5 @@ def _table(criterion: str, given: Sequence[Fit], names: Sequence[str]) -> Table:
     check_same_data(given, names)
     fits, notes = with_comparable_likelihoods(given)
     values = [fit.aic if criterion == "AIC" else fit.bic for fit in fits]
-    columns = {"df": [fit.df_loglik for fit in fits], criterion: values}
+    columns: dict[str, Column] = {"df": [fit.df_loglik for fit in fits], criterion: values}
     return Table(columns, names, footer=noted(notes), style="frame")
