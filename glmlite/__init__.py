@@ -6,6 +6,23 @@
 0.6244
 """
 
+from glmlite.covariance import (
+    corAR1,
+    corARMA,
+    corCAR1,
+    corCompSymm,
+    corExp,
+    corGaus,
+    corRatio,
+    corSpher,
+    corSymm,
+    varComb,
+    varConstPower,
+    varExp,
+    varFixed,
+    varIdent,
+    varPower,
+)
 from glmlite.families import (
     Binomial,
     Family,
@@ -47,6 +64,15 @@ __all__ = [
     "aic",
     "anova",
     "bic",
+    "corAR1",
+    "corARMA",
+    "corCAR1",
+    "corCompSymm",
+    "corExp",
+    "corGaus",
+    "corRatio",
+    "corSpher",
+    "corSymm",
     "estimator_bias",
     "glm",
     "glm_nb",
@@ -56,4 +82,10 @@ __all__ = [
     "model_matrix",
     "model_table",
     "summary",
+    "varComb",
+    "varConstPower",
+    "varExp",
+    "varFixed",
+    "varIdent",
+    "varPower",
 ]

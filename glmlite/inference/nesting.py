@@ -76,7 +76,8 @@ def obstacle(smaller: Model, larger: Model) -> str | None:
     if "mle" in (smaller.kind, larger.kind):
         return reproduction_obstacle(smaller, larger)
     inner, outer = cast(LinearModel, smaller).rows, cast(LinearModel, larger).rows
-    if not _same_weights(inner, outer):
+    # A gls fit has no prior weights, and `errors_within` has set any against its variances.
+    if "gls" not in (smaller.kind, larger.kind) and not _same_weights(inner, outer):
         return "their weights differ"
     if not spans_within(cast(LinearModel, smaller), cast(LinearModel, larger)):
         return "the smaller has a term or offset that the larger cannot express"

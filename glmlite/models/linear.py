@@ -130,7 +130,12 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
         return cast("pd.Series[float]", self.predict(type="response"))
 
     def errors_within(self, other: Model) -> bool:
-        return not isinstance(other, LinearFit) or self.family.within(other.family)
+        if not isinstance(other, LinearFit):
+            return True
+        return self.family.within(other.family) and other.admits_covariance_of(self)
+
+    def admits_covariance_of(self, smaller: "LinearFit") -> bool:
+        return True
 
     def term_table(self, test: Test, type: int | str) -> Table:
         check_choice("type", type, _ANOVA_TYPES)

@@ -89,6 +89,26 @@ def gls_summary(
     return [*parts, "", *_closing(outline), *noted(notes)]
 
 
+def correlation_section(title: str, form: str, names: Sequence[str], values: Floats) -> list[Part]:
+    """A correlation structure. `values` are its parameters, or the matrix of all its visits."""
+    heading = [f"Correlation Structure: {title}", f" Formula: {form} ", " Parameter estimate(s):"]
+    if values.ndim == 2:
+        return [*heading, " Correlation: ", lower_triangle(names, values)]
+    return [*heading, named_vector(names, values)]
+
+
+def variance_section(
+    title: str, form: str, kinds: Sequence[str], strata: Sequence[str], values: Floats
+) -> list[Part]:
+    """A variance function, with `values` for each kind of parameter in each stratum, if any."""
+    heading = [f" Structure: {title}", f" Formula: {form} "]
+    if not kinds:
+        return [*heading]
+    if strata and len(kinds) > 1:
+        return [*heading, " Parameter estimates:", numeric_grid(strata, list(values.T), kinds)]
+    return [*heading, " Parameter estimates:", named_vector(strata or kinds, values.ravel())]
+
+
 def lower_triangle(names: Sequence[str], correlation: Floats) -> Grid:
     """nlme's print of a correlation matrix: below the diagonal, to three decimals."""
     size = len(names)
