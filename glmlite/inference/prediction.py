@@ -6,6 +6,7 @@ import pandas as pd
 from glmlite.arrays import Bools, Floats
 from glmlite.design import Block, Rows
 from glmlite.errors import DataError, EstimabilityWarning, ModelError, check_choice, warn
+from glmlite.families.links import Link
 from glmlite.frame import Factor, Matrix, ModelFrame
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.wald import critical_value
@@ -39,7 +40,7 @@ def predict(
         reach = critical_value(level, fit.df_test) * spread
         columns |= {"lwr": eta - reach, "upr": eta + reach}
     if type == "response":
-        columns, slope = _as_means(fit, columns)
+        columns, slope = as_means(fit.family.link, fit.family.mean_range, columns)
         errors = errors * np.abs(slope) if se_fit else errors
     if se_fit:
         columns["se.fit"] = errors
@@ -108,11 +109,12 @@ def _error_variance(fit: LinearModel, frame: ModelFrame, weights: object) -> Flo
     return fit.dispersion / values
 
 
-def _as_means(fit: LinearModel, columns: dict[str, Floats]) -> tuple[dict[str, Floats], Floats]:
+def as_means(
+    link: Link, mean_range: tuple[float, float], columns: dict[str, Floats]
+) -> tuple[dict[str, Floats], Floats]:
     """Map a linear predictor and its bounds through the inverse link. Also gives its slope."""
-    link, eta = fit.family.link, columns["fit"]
     with np.errstate(all="ignore"):
-        mu, slope = link.inverse(eta)
+        mu, slope = link.inverse(columns["fit"])
         if "lwr" not in columns:
             return {"fit": mu}, slope
         below, above = (
@@ -120,7 +122,7 @@ def _as_means(fit: LinearModel, columns: dict[str, Floats]) -> tuple[dict[str, F
         )
     lower, upper = np.where(slope < 0, above, below), np.where(slope < 0, below, above)
     # A bound that passes the pole of a link such as 1 / mu leaves that side open.
-    low, high = fit.family.mean_range
+    low, high = mean_range
     lower, upper = np.where(lower > mu, low, lower), np.where(upper < mu, high, upper)
     return {"fit": mu, "lwr": lower, "upr": upper}, slope
 
