@@ -44,8 +44,8 @@ def room_range(rows: Rows, edges: list[tuple[float, int]], beta: Floats) -> tupl
 
 def farthest(rows: Rows, family: Family, fit: Solution, aim: Floats, budget: float) -> float:
     """The largest `aim @ beta` with a deviance below `budget`, which the fit's must be."""
-    far: float = rows.reduce(
-        lambda block: float(np.abs(block.linear_predictor(fit.beta)).max()), max
+    far = rows.reduce(
+        lambda block: float(np.abs(block.linear_predictor(fit.beta)).max()), np.maximum
     )
     edges = edges_of(family)
     barrier = _Barrier(family, edges, budget, min(1, ROW_WEIGHT / rows.n), far or 1.0)

@@ -113,7 +113,7 @@ def test_a_profile_that_runs_along_the_boundary(seed):
 
 
 def test_a_deviance_that_levels_off_leaves_the_side_open():
-    fit = glm("y ~ 1", {"y": [0.1, 20, 1, 0.3]}, family="inverse.gaussian(link = log)")
+    fit = glm("y ~ 1", {"y": [0.1, 20, 1, 0.3]}, family="inverse.gaussian(link = log)", start=[1.7])
     assert fit.confint().iloc[0, 1] == inf
 
 
