@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import sqrt
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,7 @@ class Influence:
     rank: int
     dispersion: float
     studentises: bool  # whether `rstudent` estimates a scale
+    unit: float
 
     @classmethod
     def of(cls, fit: LinearModel) -> "Influence":
@@ -46,7 +48,13 @@ class Influence:
         measures = rows.collect(measure)
         studentises = fit.family.name not in ("binomial", "poisson")
         return cls(
-            measures[0], measures[-1], measures[1], fit.solution.rank, fit.dispersion, studentises
+            measures[0],
+            measures[-1],
+            measures[1],
+            fit.solution.rank,
+            fit.dispersion,
+            studentises,
+            _residual_unit(fit),
         )
 
     @cached_property
@@ -68,7 +76,7 @@ class Influence:
         """R's `rstandard`."""
         check_choice("type", type, ("deviance", "pearson", "sd.1", "predictive"))
         if type == "predictive":
-            return self.deviance / self.room
+            return self.unit * self.deviance / self.room
         residuals = self.pearson if type == "pearson" else self.deviance
         return _ratio(residuals, np.sqrt(self.dispersion * self.room))
 
@@ -85,6 +93,13 @@ class Influence:
     def dffits(self) -> Floats:
         """R's `dffits`."""
         return _ratio(self.deviance * np.sqrt(self.hat), self.sigma * self.room)
+
+
+def _residual_unit(fit: LinearModel) -> float:
+    """What turns a weighted residual into the units of `sigma`; gls scales its weights freely."""
+    if fit.kind != "gls" or fit.has_independent_normal_errors:
+        return 1.0
+    return fit.sigma / sqrt(fit.deviance / (fit.df_residual if fit.restricted else fit.nobs))
 
 
 def _ratio(top: Floats, bottom: Floats | float) -> Floats:

@@ -1,9 +1,10 @@
 """All that tests, intervals and plots may ask of a fit."""
 
 from collections.abc import Sequence
-from typing import Literal, Protocol
+from typing import Literal, Protocol, cast
 
-from glmlite.arrays import Floats
+from glmlite.arrays import Floats, Ints
+from glmlite.covariance.model import Errors
 from glmlite.design import Rows
 from glmlite.families import Family
 from glmlite.frame import ModelFrame
@@ -74,6 +75,10 @@ class LinearModel(Model, Protocol):
         """
 
     @property
+    def correlated_groups(self) -> Ints | None:
+        """Each row's group, if the errors within a group are correlated."""
+
+    @property
     def solution(self) -> Solution:
         """The last weighted (for gls, whitened) solve, in the design's shifted columns."""
 
@@ -96,3 +101,16 @@ class LinearModel(Model, Protocol):
     @property
     def has_independent_normal_errors(self) -> bool:
         """Whether it is ordinary or weighted least squares, whichever function fitted it."""
+
+
+class GlsModel(LinearModel, Protocol):
+    """A gls fit."""
+
+    @property
+    def errors(self) -> Errors | None: ...
+    def colour_noise(self, noise: Floats) -> Floats: ...
+
+
+def errors_of(fit: Model) -> Errors | None:
+    """The fitted covariance structure, if it is a gls fit with one."""
+    return cast(GlsModel, fit).errors if fit.kind == "gls" else None

@@ -5,11 +5,11 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from glmlite.arrays import Floats
+from glmlite.arrays import Floats, Ints
 from glmlite.design import Block, Rows
 from glmlite.design.block import assemble
 from glmlite.errors import ModelError, check_choice, warn
-from glmlite.inference.clusters import cluster_codes, clustered_meat
+from glmlite.inference.clusters import cluster_codes, clustered_meat, crossed
 from glmlite.inference.leverage import EPSILON, leverage_function, works_on_codes
 from glmlite.inference.protocol import LinearModel
 from glmlite.solvers.triangle import Solution
@@ -34,10 +34,11 @@ def shifted_root(fit: LinearModel, vcov: Vcov, cluster: object) -> Floats:
     ways = None if cluster is None else cluster_codes(fit.frame, cluster)
     if not fit.df_residual or not solution.rank:
         return solution.root * np.nan
-    refuse_correlated(fit, type, "")
     if ways is None:
+        refuse_correlated(fit, type, "Pass cluster=, with each correlated group in one cluster.")
         meat = _rowwise_meat(fit.whitened_rows, fit.linearisation, solution, type)
     else:
+        _check_groups_are_whole(fit.correlated_groups, ways)
         meat = clustered_meat(fit.whitened_rows, fit.linearisation, solution, ways, type)
     root, indefinite = _matrix_root(meat)
     if indefinite:
@@ -58,16 +59,19 @@ def describe_covariance(vcov: Vcov, cluster: object) -> str | None:
     return None if vcov is None else "Standard errors: from the given covariance matrix"
 
 
-def has_correlated_errors(fit: LinearModel) -> bool:
-    """Whether whitening mixes the rows."""
-    return fit.kind == "gls" and not fit.has_independent_normal_errors
-
-
 def refuse_correlated(fit: LinearModel, verb: str, advice: str) -> None:
     """Refuse what takes each row alone, if the fit ties rows together."""
-    if has_correlated_errors(fit):
+    if fit.correlated_groups is not None:
         raise ModelError(
             f"{verb} takes each row alone, which has no meaning with correlated errors. {advice}"
+        )
+
+
+def _check_groups_are_whole(groups: Ints | None, ways: list[Ints]) -> None:
+    if groups is not None and crossed([groups, *ways]).max() > groups.max():
+        raise ModelError(
+            "cluster splits rows whose errors the model correlates. Cluster by the groups of the "
+            "correlation structure, or by something that contains them."
         )
 
 

@@ -84,7 +84,7 @@ def influence_columns(fit: LinearModel, influence: Influence, type: str) -> dict
     hat = label(influence.hat).to_numpy()
     return {
         ".hat": np.nan_to_num(hat),
-        ".sigma": np.where(np.isnan(hat), fit.sigma, label(influence.sigma)),
+        ".sigma": np.where(np.isnan(hat), fit.sigma, label(influence.unit * influence.sigma)),
         ".cooksd": label(influence.cooks_distance()).to_numpy(),
         ".std.resid": label(influence.standardised(type)).to_numpy(),
     }

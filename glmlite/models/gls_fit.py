@@ -8,7 +8,7 @@ from math import log, sqrt
 import numpy as np
 import pandas as pd
 
-from glmlite.arrays import Floats
+from glmlite.arrays import Floats, Ints
 from glmlite.covariance.model import Covariance, Errors
 from glmlite.covariance.nesting import is_within
 from glmlite.design import Block, Rows
@@ -119,6 +119,13 @@ class GlsFit(LinearFit):
     @cached_property
     def whitened_rows(self) -> Rows:
         return self.rows if self.errors is None else results.whiten_rows(self.rows, self.errors)
+
+    @cached_property
+    def correlated_groups(self) -> Ints | None:
+        if self.errors is None or self.errors.covariance.correlation is None:
+            return None
+        groups = self.errors.covariance.groups
+        return np.repeat(np.arange(len(groups.sizes)), groups.sizes)[np.argsort(groups.rows)]
 
     def errors_within(self, other: Model) -> bool:
         if not isinstance(other, LinearFit):

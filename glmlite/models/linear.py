@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from glmlite.arrays import Floats
+from glmlite.arrays import Floats, Ints
 from glmlite.design import Design, Rows
 from glmlite.errors import ModelError, check_choice
 from glmlite.families import Family
@@ -82,6 +82,10 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
     @property
     def whitened_rows(self) -> Rows:
         return self.rows
+
+    @property
+    def correlated_groups(self) -> Ints | None:
+        return None
 
     @cached_property
     def estimates(self) -> Floats:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from glmlite.errors import ModelError, check_choice
 from glmlite.inference import tidy, wald
-from glmlite.inference.robust import Vcov, has_correlated_errors
+from glmlite.inference.robust import Vcov
 from glmlite.progress import shows_progress
 
 if TYPE_CHECKING:
@@ -109,6 +109,6 @@ class Tidying:
                 added[".resid"] = response - added[".fitted"]
             return tidy.as_pandas(newdata).assign(**added)
         added[".resid"] = fit.residuals(type_residuals if fit.kind == "glm" else None).to_numpy()
-        if not has_correlated_errors(fit):
+        if fit.correlated_groups is None:
             added |= tidy.influence_columns(fit, fit._influence, type_residuals)
         return tidy.model_variables(fit.frame).assign(**added)

@@ -35,6 +35,8 @@ def plot_diagnostics(
     if not chosen or not all(isinstance(number, int) and 1 <= number <= 6 for number in chosen):
         raise ModelError(f"which must be numbers from 1 to 6, such as (1, 2, 3, 5), not {which!r}.")
     plots = _Diagnostics(fit, influence)
+    if max(chosen) > 3 and not fit.solution.rank:
+        raise ModelError("A model with no coefficients has no leverages. Use which=(1, 2, 3).")
     if max(chosen) > 1:
         plots.check_standardised()
     draw = (plots.residuals, plots.quantiles, plots.scale, plots.cook, plots.leverage, plots.pull)

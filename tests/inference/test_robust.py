@@ -89,6 +89,40 @@ def test_gls_with_independent_errors_is_lm():
     assert_allclose(gls("y ~ x", D).vcov("HC2"), lm("y ~ x", D).vcov("HC2"))
 
 
+def test_a_variance_function_acts_as_weights():
+    fit = gls("y ~ x", D, weights="varPower(form = ~ w)")
+    peer = lm("y ~ x", D, weights=D.w ** (-2 * fit.variance_parameters.iloc[0]))
+    assert_allclose(fit.vcov("HC3"), peer.vcov("HC3"))
+    assert_allclose(fit.dfbetas(), peer.dfbetas())
+    assert_allclose(fit.rstandard("predictive"), peer.rstandard("predictive"))
+    assert_allclose(fit.augment().loc[:, ".fitted":], peer.augment().loc[:, ".fitted":])
+
+
+@pytest.mark.parametrize("structure", ["corCompSymm", "corAR1"])
+def test_correlated_errors_are_clustered_by_their_groups(structure):
+    fit = gls("y ~ x", D, correlation=f"{structure}(form = ~ 1 | g)")
+    x, rho = model_matrix("~ x", D).to_numpy(), fit.correlation_parameters.iloc[0]
+    information, scores = 0, []
+    for rows in D.groupby("g").indices.values():
+        lags = np.abs(np.subtract.outer(*[np.arange(len(rows))] * 2))
+        solved = np.linalg.solve(rho ** (lags if structure == "corAR1" else lags > 0), x[rows])
+        information += solved.T @ x[rows]
+        scores.append(solved.T @ fit.residuals().to_numpy()[rows])
+    moves = np.linalg.solve(information, np.transpose(scores))
+    assert_allclose(fit.vcov(cluster="g"), moves @ moves.T * 12 / 11)
+
+
+def test_correlated_errors_refuse_what_takes_rows_alone():
+    fit = gls("y ~ x", D, correlation="corAR1(form = ~ 1 | g)")
+    with pytest.raises(ModelError, match="HC1 takes each row alone"):
+        fit.vcov("HC1")
+    with pytest.raises(ModelError, match="hatvalues takes each row alone"):
+        fit.hatvalues()
+    with pytest.raises(ModelError, match="splits rows"):
+        fit.vcov(cluster="f")
+    assert list(fit.augment().columns[-2:]) == [".fitted", ".resid"]
+
+
 def test_a_cluster_may_be_missing_only_in_unused_rows():
     d = D.assign(g=D.g.mask(D.index == 7))
     with pytest.raises(DataError, match=r"'g' is missing in 1 .* index 7"):

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 
-from glmlite import glm, gls, lm, model_table
+from glmlite import glm, gls, lm, mle, model_table
 from glmlite.datasets import counts, dataIQ, line
 from glmlite.errors import ModelError
 
@@ -27,6 +27,13 @@ def test_tidy_with_a_robust_covariance_keeps_aliased_rows():
 def test_glance_of_gls():
     fit = gls("y ~ x", line)
     assert fit.glance().loc[0, ["sigma", "BIC", "nobs"]].tolist() == [fit.sigma, fit.bic, 30]
+
+
+def test_an_mle_fit_tidies_and_tabulates():
+    fit = mle("y ~ dnorm(a + b * x, s)", line, start={"a": 0, "b": 0, "s": 1})
+    assert_allclose(fit.tidy()["estimate"], fit.coef)
+    assert fit.glance().loc[0, "AIC"] == pytest.approx(lm("y ~ x", line).aic)
+    assert model_table(fit).to_frame().loc[("b", "estimate"), "fit"] == fit.coef["b"]
 
 
 @pytest.mark.parametrize(("na_action", "index"), [("omit", "aacde"), ("exclude", "aabcde")])

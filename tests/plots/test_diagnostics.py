@@ -53,6 +53,14 @@ def test_a_glm_uses_the_link_scale_and_a_half_normal():
     assert_allclose(points(second), [halfnorm.ppf((size.rank() - 0.5) / 30), size])
 
 
+def test_correlated_errors_are_judged_once_normalized():
+    fit = gls("y ~ x", line, correlation="corAR1()")
+    first, last = fit.plot((1, 5)).axes
+    assert_allclose(points(first), [fit.fitted, fit.residuals()])
+    hat, scaled = points(last)
+    assert_allclose(scaled * np.sqrt(1 - hat), fit.residuals("normalized"))
+
+
 def test_contours_have_constant_cooks_distance():
     for hat, scaled in curves(FIT.plot(5), "_Cook 0.5"):
         assert_allclose(scaled**2 * hat / (1 - hat) / 2, 0.5)
