@@ -5,11 +5,17 @@ The data follow NJIT's MATH 615, class 3.
     python -m glmlite.examples.line_and_counts [--plots DIR]
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from glmlite import anova, datasets, estimator_bias, glm, lm, mle
 from glmlite.distributions import dnorm
 from glmlite.examples.presenting import Figures, give_lecture, show
+from glmlite.plots.surface import Surface
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 heights, line, counts = datasets.heights, datasets.line, datasets.counts
 
@@ -62,6 +68,12 @@ def poisson_regression() -> None:
     show("Counts: Poisson regression", glm("n ~ x", counts, family="poisson").summary())
 
 
+def _contours(surface: Surface) -> "Axes":
+    ax = surface.plot()
+    ax.set(xlabel="Intercept", ylabel="Slope of x")
+    return ax
+
+
 def figures() -> Figures:
     """Each figure, with a name for its file."""
     mean, straight = lm("height ~ 1", heights), lm("y ~ x", line)
@@ -71,12 +83,12 @@ def figures() -> Figures:
     yield "bias_of_variance", estimator_bias(seed=1).plot()
     yield "bias_of_sigma", estimator_bias(seed=1).plot("sigma")
     grid = {"(Intercept)": np.linspace(-0.5, 2.7, 81), "x": np.linspace(0, 5.5, 111)}
-    yield "line_likelihood", straight.surface(grid).plot()
+    yield "line_likelihood", _contours(straight.surface(grid))
     yield "line_fitted", straight.plot_fit()
     yield "line_sums_of_squares", straight.plot_sums_of_squares()
     yield "line_diagnostics", straight.plot()
     grid = {"(Intercept)": np.linspace(0.4, 1.4, 101), "x": np.linspace(2.5, 3.7, 61)}
-    yield "counts_likelihood", poisson.surface(grid).plot()
+    yield "counts_likelihood", _contours(poisson.surface(grid))
     yield "counts_fitted", poisson.plot_fit()
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from glmlite.arrays import Floats
 from glmlite.design import Block
 from glmlite.families import NegativeBinomial
-from glmlite.inference.protocol import LinearModel, Model
+from glmlite.inference.protocol import LinearModel, Model, errors_of
 from glmlite.solvers.least_squares import LeastSquares
 from glmlite.solvers.maximise import Box, climb
 
@@ -45,6 +45,8 @@ def reproduction_obstacle(smaller: Model, larger: Model) -> str | None:
     if not np.allclose(_frequencies(smaller), _frequencies(larger), rtol=1e-12, atol=0):
         return "their weights differ"
     if inner and outer:
+        if (errors := errors_of(smaller)) and errors.covariance.correlation:
+            return "only the smaller has correlated errors"
         with np.errstate(all="ignore"):
             mean, variance = _fitted_moments(smaller)
             if larger.kind == "mle":
@@ -101,6 +103,8 @@ def _fitted_moments(fit: Model) -> tuple[Floats, Floats]:
 
 def _variance(fit: LinearModel, mu: Floats) -> Floats:
     """Up to the dispersion."""
+    if errors := errors_of(fit):
+        return np.square(errors.sd)
     weights = fit.frame.weights
     precisions = weights if weights is not None and _distribution(fit) == "dnorm" else 1.0
     return fit.family.variance(mu) * trials_of(fit) / precisions
@@ -128,7 +132,7 @@ def _linear_misfit(fit: LinearModel, mean: Floats, variance: Floats) -> float:
     beta = LeastSquares(fit.rows, fit.tol).solve(problem).beta
     mu = fit.rows.collect(lambda block: link.inverse(block.linear_predictor(beta))[0])
     misfit = np.sum(np.square(mu * trials - mean) / variance)
-    if fit.kind == "gls" and not fit.has_independent_normal_errors:
+    if errors_of(fit):
         return float(misfit)
     # A dispersion absorbs a constant ratio of variances, and theta a constant ratio of excesses.
     ratios = np.log(variance / _variance(fit, mu))

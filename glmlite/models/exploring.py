@@ -13,7 +13,7 @@ from glmlite.design import Block
 from glmlite.distributions.law import Seed
 from glmlite.errors import LimitError, ModelError
 from glmlite.frame import Factor, ModelFrame
-from glmlite.inference.protocol import LinearModel
+from glmlite.inference.protocol import GlsModel, LinearModel
 from glmlite.inference.surface import linear_logliks
 from glmlite.plots.surface import Surface
 from glmlite.progress import shows_progress
@@ -108,6 +108,9 @@ class Exploring:
 
         mu, weights, trials = fit.rows.collect(describe)
         shape = count, len(mu)
+        if fit.kind == "gls":
+            noise = cast(GlsModel, fit).colour_noise(rng.standard_normal(shape).T)
+            return np.asarray(mu + noise.T)
         draws = family.random(
             np.broadcast_to(mu, shape), np.broadcast_to(weights, shape), fit.dispersion, rng
         )

@@ -14,8 +14,9 @@ from glmlite.formula import deparse, free_names
 from glmlite.frame.data import Functions
 from glmlite.models.call import Call
 from glmlite.models.mle_densities import Range
-from glmlite.models.mle_fit import MleFit, Objective
+from glmlite.models.mle_fit import MleFit
 from glmlite.models.mle_likelihood import Likelihood, Parameters, formula_of, likelihood_of
+from glmlite.models.mle_objective import Objective
 from glmlite.solvers.maximise import Box, Maximum, maximise, maximise_nearby
 
 Bounds = Mapping[str, tuple[float | None, float | None]]

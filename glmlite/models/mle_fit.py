@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import isclose, isfinite, nan, sqrt
+from math import isclose, nan, sqrt
 from typing import Any, Self
 
 import numpy as np
@@ -23,59 +23,11 @@ from glmlite.inference.roots import SignedRoot, profile_interval
 from glmlite.inference.wald import coefficient_positions, critical_value
 from glmlite.models.fit import Fit, Summary
 from glmlite.models.mle_densities import Density
-from glmlite.models.mle_likelihood import Likelihood, Parameters
+from glmlite.models.mle_likelihood import Likelihood
+from glmlite.models.mle_objective import Objective, Profile
 from glmlite.report import summaries
 from glmlite.report.layout import Part
-from glmlite.solvers.maximise import Box, Maximum, climb
-
-
-@dataclass(frozen=True, eq=False)
-class Objective:
-    """The log-likelihood as a function of a vector of the free parameters."""
-
-    likelihood: Likelihood
-    names: tuple[str, ...]
-    fixed: Parameters
-    box: Box
-
-    def parameters(self, x: Floats) -> Parameters:
-        return {**self.fixed, **dict(zip(self.names, x.tolist(), strict=True))}
-
-    def __call__(self, x: Floats) -> float:
-        with np.errstate(all="ignore"):
-            return self.likelihood.total(self.parameters(x))
-
-
-class _Profile:
-    """The highest log-likelihood with some parameters held. Each search starts from the last."""
-
-    def __init__(self, objective: Objective, maximum: Maximum, held: Sequence[int]) -> None:
-        self.objective, self.peak, self.held = objective, maximum.x, list(held)
-        self.others = ~np.isin(np.arange(len(self.peak)), self.held)
-        self.box = objective.box[self.others]
-        self.drift = maximum.root @ np.linalg.pinv(maximum.root[self.held])
-        self.last = self.peak
-
-    def __call__(self, values: Floats, refit: bool = True) -> float:
-        x, others = self.peak.copy(), self.others
-        x[self.held] = values
-        if not self.objective.box.holds(x):
-            return nan
-
-        def at(part: Floats) -> float:
-            x[others] = part
-            return self.objective(x)
-
-        if not refit or not others.any():
-            return self.objective(x)
-        predicted = self.last + self.drift @ (values - self.last[self.held])
-        starts = [start[others] for start in (self.peak, self.last, predicted)]
-        heights = [at(start) if self.box.holds(start) else nan for start in starts]
-        best = int(np.argmax(np.nan_to_num(heights, nan=-np.inf)))
-        x[others], height = climb(at, starts[best], self.box)
-        if isfinite(height):
-            self.last = x
-        return float(np.fmax(height, heights[best]))
+from glmlite.solvers.maximise import Box, Maximum
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -267,7 +219,7 @@ class MleFit(Fit):
         )
 
     def _interval(self, index: int, cutoff: float) -> list[float]:
-        profile, highest = _Profile(self.objective, self.maximum, [index]), self.loglik
+        profile, highest = Profile(self.objective, self.maximum, [index]), self.loglik
 
         def root(value: float) -> float:
             nonlocal highest
@@ -322,11 +274,10 @@ class MleFit(Fit):
                 root=np.pad(maximum.root, ((0, len(freed)), (0, 0))),
             )
             objective = replace(objective, names=(*self.names, *freed), box=box)
-        height = _Profile(objective, maximum, coefficient_positions(objective.names, list(grid)))
+        height = Profile(objective, maximum, coefficient_positions(objective.names, list(grid)))
         return np.array([height(point, profile) for point in np.column_stack(list(grid.values()))])
 
     def _draws(self, count: int, rng: np.random.Generator) -> Floats:
-        values = self.objective.likelihood.arguments
         density, n = self._density("simulate"), self.frame.n
-        parameters = self.objective.parameters(self.estimates)
-        return density.draw(count * n, values(parameters), rng).reshape(count, n)
+        values = self.objective.likelihood.arguments(self.objective.parameters(self.estimates))
+        return density.draw(count * n, values, rng).reshape(count, n)

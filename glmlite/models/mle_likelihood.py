@@ -7,7 +7,7 @@ It is evaluated once, loses its missing rows and is frozen for `predict`, as in 
 import inspect
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from math import inf, nan
 
 import numpy as np
@@ -27,6 +27,8 @@ from glmlite.models.response import require_numbers
 
 Parameters = Mapping[str, float]
 
+_NO_DATA = Data(None)
+
 
 @dataclass(frozen=True, eq=False)
 class Likelihood:
@@ -38,14 +40,11 @@ class Likelihood:
     known: Mapping[str, Value]  # the variables and constants that the expression names
     weights: Floats | None
 
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_evaluator"}
-
-    @cached_property
+    @property
     def _evaluator(self) -> Evaluator:
         return _evaluator_with(self.frame.data.functions)
 
-    @cached_property
+    @property
     def y(self) -> Floats:
         return co.vector(self.known[self.frame.terms.response or ""])
 
@@ -226,7 +225,7 @@ def _own_density(call: syntax.Call, response: str, function: Callable[..., objec
 
 
 def _evaluator_with(functions: Mapping[str, Callable[..., object]]) -> Evaluator:
-    return Evaluator(Data(None), {name: partial(_on_scalars, f) for name, f in functions.items()})
+    return Evaluator(_NO_DATA, {name: partial(_on_scalars, f) for name, f in functions.items()})
 
 
 def _on_scalars(function: Callable[..., object], /, *args: object, **keywords: object) -> object:

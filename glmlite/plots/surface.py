@@ -92,33 +92,29 @@ class Surface(Report):
         else:
             _landscape(ax, grids[0], grids[1], heights.T)
         place = top if kind == "contour" else [*top, height]
-        ax.plot(*place, "o", color=ACCENT, markeredgecolor="white", ms=9, zorder=5, clip_on=False)
+        (mark,) = ax.plot(*place, "o", color=ACCENT, markeredgecolor="white", ms=9, zorder=5)
+        mark.set(clip_on=False, in_layout=False)
         label_axes(ax, *(*names, "Log-likelihood")[:2])
         at = ", ".join(f"{plain(n, 20, 1)} = {x:.5g}" for n, x in zip(names, top, strict=True))
-        ax.set_title(f"Log-likelihood: highest on the grid, {height:.6g},\nat {at}")
+        ax.set_title(f"Highest log-likelihood on the grid: {height:.6g}\nat {at}")
         return ax
 
 
 def _contours(ax: "Axes", x: Floats, y: Floats, heights: Floats) -> None:
     """Falls from the top that grow geometrically, since a likelihood drops ever faster."""
     top = np.nanmax(heights)
-    falls = (top - heights)[heights < top]
+    falls = (top - heights)[heights < top - 1e-12 * abs(top)]
     if not len(falls):
         return
     nearest, farthest = np.quantile(falls, [0.02, 0.9])
     steps = np.unique([float(f"{fall:.1g}") for fall in np.geomspace(nearest, farthest, CONTOURS)])
-    decimals = max(0, 1 - int(np.floor(np.log10(steps[0]))))
+    decimals = max(0, -int(np.floor(np.log10(steps[0]))))
     levels = np.unique(np.round(top - steps, decimals))
-    shades = np.linspace(0.04, 0.45, len(levels))
-    edges = [*levels, top + steps[0]]
-    ax.contourf(x, y, heights, edges, colors=[(MAIN, shade) for shade in shades])
-    lines = ax.contour(x, y, heights, levels, colors=MAIN, linewidths=1, linestyles="solid")
-    ax.clabel(
-        lines,
-        fmt=lambda level: f"{level:.7g}".replace("-", "\N{MINUS SIGN}"),
-        fontsize=9,
-        colors="black",
-    )
+    colours = [(MAIN, shade) for shade in np.linspace(0.08, 0.65, len(levels))]
+    bands = ax.contourf(x, y, heights, [*levels, top], colors=colours)
+    ax.contour(x, y, heights, levels, colors=MAIN, linewidths=0.8, linestyles="solid")
+    key = ax.figure.colorbar(bands, ax=ax, ticks=levels, label="Log-likelihood", drawedges=True)
+    key.set_ticklabels([f"{level:.10g}".replace("-", "\N{MINUS SIGN}") for level in levels])
 
 
 def _landscape(ax: "Axes", x: Floats, y: Floats, heights: Floats) -> None:
@@ -128,4 +124,4 @@ def _landscape(ax: "Axes", x: Floats, y: Floats, heights: Floats) -> None:
     space.set_zlabel("Log-likelihood", labelpad=12)
     space.tick_params(axis="z", pad=6)
     space.locator_params(nbins=5)
-    space.set_box_aspect(None, zoom=0.9)
+    space.set_box_aspect(None, zoom=0.95)

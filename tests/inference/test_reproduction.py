@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from glmlite import anova, glm, glm_nb, lm, mle
+from glmlite import anova, glm, glm_nb, gls, lm, mle
 from glmlite.datasets import counts, line
 from glmlite.errors import GlmliteWarning
 
@@ -26,6 +26,12 @@ def test_an_mle_fit_stands_in_for_lm_on_either_side():
     empty = lm("y ~ 1", DATA, weights="w")
     weighted = general("y ~ dnorm(a + b * x, s / sqrt(w))")
     assert ratio(empty, weighted) == pytest.approx(ratio(empty, empty.update(". ~ x")))
+
+
+def test_a_variance_function_is_within_the_same_one_written_out():
+    empty = gls("y ~ 1", DATA, method="ML", weights="varPower(form = ~ w)")
+    fit = general("y ~ dnorm(a + b * x, s * w ^ c)")
+    assert ratio(empty, fit) == pytest.approx(ratio(empty, empty.update(". ~ x")))
 
 
 def test_counts_of_successes_compare_with_proportions():

@@ -17,6 +17,8 @@ DATA = line.assign(t=line.x + 2000, z=np.sin(np.arange(30)), w=[1, 2, 3] * 10, n
     [
         lambda formula: lm(formula, DATA, weights="w"),
         lambda formula: gls(formula, DATA, method="ML"),
+        lambda formula: gls(formula, DATA, method="ML", correlation="corAR1()"),
+        lambda formula: gls(formula, DATA, method="ML", weights="varPower(form = ~ w)"),
         lambda formula: glm(formula, DATA, family="Gamma(link = 'log')"),
         lambda formula: glm(formula, DATA, family="gaussian(link = 'log')"),
         lambda formula: glm(formula.replace("y", "n"), DATA, family="poisson", weights="w"),
@@ -84,6 +86,21 @@ def test_draws_have_the_fitted_mean_and_weighted_variance():
     assert draws.equals(fit.simulate(4000, seed=1))
     assert_allclose(draws.mean(axis=1), fit.fitted, atol=0.1)
     assert_allclose(draws.var(axis=1), fit.sigma**2 / DATA.w, rtol=0.1)
+
+
+def test_a_gls_profile_of_sigma_refits_the_variance_function():
+    fit = gls("y ~ x", DATA, weights="varPower(form = ~ w)")
+    start = {"a": 0, "b": 0, "s": 1, "p": 0}
+    general = mle("y ~ dnorm(a + b * x, s * w^p)", DATA, start=start)
+    for profile in (True, False):
+        expected = general.surface(s=[0.5, 2], profile=profile).heights
+        assert_allclose(fit.surface(sigma=[0.5, 2], profile=profile).heights, expected, rtol=1e-5)
+
+
+def test_gls_draws_are_correlated():
+    fit = gls("y ~ x", DATA, correlation="corAR1(0.7, fixed = TRUE)")
+    covariance = np.cov(fit.simulate(20_000, seed=1).to_numpy()[:3])
+    assert_allclose(covariance[0] / fit.sigma**2, [1, 0.7, 0.49], atol=0.03)
 
 
 def test_binomial_draws_take_the_form_of_the_response():
