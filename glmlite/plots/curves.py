@@ -93,7 +93,7 @@ def plot_fit(
     notes = [f"{100 * level:g}% {interval} interval"] * (interval not in (None, "none"))
     if held:
         notes.append("at " + ", ".join(f"{k} = {known[k].text(v)}" for k, v in held.items()))
-    ax.set_title(plain(", ".join(["Fitted mean", *notes]), 56), fontsize="medium")
+    ax.set_title(plain(", ".join(["Fitted mean", *notes]), 48, 3), fontsize="medium")
     return ax
 
 

@@ -1,4 +1,4 @@
-"""Marginal means, or contrasts of them, with their intervals."""
+"""Marginal means with their intervals."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from glmlite.arrays import Ints
+from glmlite.frame.coercion import level_text
 from glmlite.plots.axes import COLOURS, add_legend, axes_for, colour, dodge, label_axes, name_ticks
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ def plot_means(
     intervals: pd.DataFrame,
     *,
     by: Sequence[str] = (),
-    label: str = "Estimated marginal mean",
+    label: str = "Mean",
     ax: "Axes | None" = None,
 ) -> "Axes":
     """One point and interval for each row: its `levels` along x, and a colour for each `by` group.
@@ -40,7 +41,7 @@ def plot_means(
         handles += ax.plot(x, centre[rows], "o", color=colour(index), ms=7)
     ax.set_xlim(-0.5, len(ticks) - 0.5)
     name_ticks(ax, ticks)
-    label_axes(ax, ", ".join(across), label)
+    label_axes(ax, ", ".join(across), label, "Estimated marginal means")
     if by:
         add_legend(ax, ", ".join(by), handles, keys)
     return ax
@@ -48,6 +49,6 @@ def plot_means(
 
 def _cells(levels: pd.DataFrame, names: Sequence[str]) -> tuple[Ints, list[str]]:
     """Each row's combination of these columns, and their names in order of appearance."""
-    texts = [", ".join(map(str, row)) for row in levels[list(names)].to_numpy(dtype=object)]
+    texts = [", ".join(map(level_text, row)) for row in levels[list(names)].to_numpy(dtype=object)]
     codes, distinct = pd.factorize(np.array(texts, dtype=object))
     return codes, list(distinct)
