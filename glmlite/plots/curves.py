@@ -90,10 +90,14 @@ def plot_fit(
     label_axes(ax, across.name, response_label(fit))
     if group is not None:
         add_legend(ax, group.name, handles, [group.text(group.distinct[i]) for i in curves])
-    notes = [f"{100 * level:g}% {interval} interval"] * (interval not in (None, "none"))
+    title = "Fitted mean"
+    if interval not in (None, "none"):
+        title += f", {100 * level:g}% {interval} interval"
     if held:
-        notes.append("at " + ", ".join(f"{k} = {known[k].text(v)}" for k, v in held.items()))
-    ax.set_title(plain(", ".join(["Fitted mean", *notes]), 48, 3), fontsize="medium")
+        title += "\n" + plain(
+            "at " + ", ".join(f"{k} = {known[k].text(v)}" for k, v in held.items())
+        )
+    ax.set_title(title, fontsize="medium")
     return ax
 
 
