@@ -7,7 +7,6 @@ number is allowed and a step of 1 is a large one. `values` are the same as R pri
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -77,23 +76,23 @@ class Correlation(Structure, ABC):
         return self.title
 
     def whitener(self, theta: Floats, groups: Groups) -> Whitener:
-        return Dense(groups.batches, partial(self.correlations, theta, groups))
+        return Dense(groups.blocks, self.correlations(theta, groups, groups.blocks.separations))
 
     def whitener_in_data_order(self, theta: Floats, groups: Groups) -> Whitener:
         """As in nlme, each row is whitened by those that the data list before it."""
         if groups.in_data_order or groups.dense_entries > MOST_REORDERED_ENTRIES:
             return self.whitener(theta, groups)
-        return Dense(groups.batches_in_data_order(), partial(self.correlations, theta, groups))
+        blocks = groups.blocks_in_data_order()
+        return Dense(blocks, self.correlations(theta, groups, blocks.separations))
 
-    def chain(self, theta: Floats, groups: Groups, slopes: Sequence[Floats]) -> Floats:
-        """Derivatives by theta, from derivatives by the correlations of each batch."""
+    def chain(self, theta: Floats, groups: Groups, slopes: Floats) -> Floats:
+        """Derivatives by theta, from derivatives by the correlations of `groups.blocks`."""
 
         def total(at: Floats) -> float:
-            tables = (self.correlations(at, groups, b.separations) for b in groups.batches)
-            return float(sum(map(np.vdot, slopes, tables)))
+            return float(slopes @ self.correlations(at, groups, groups.blocks.separations))
 
-        steps = STEP * np.eye(len(theta))
-        return np.array([total(theta + step) - total(theta - step) for step in steps]) / (2 * STEP)
+        changes = [total(theta + step) - total(theta - step) for step in STEP * np.eye(len(theta))]
+        return np.divide(changes, 2 * STEP)
 
     def to_interval_scale(self, theta: Floats, groups: Groups) -> Floats:
         """The parameters on the scale where nlme takes them to be normal."""

@@ -21,7 +21,20 @@ class Batch:
 
     members: Ints  # groups x size: places in the arrangement
     pattern: Ints  # of each group
-    separations: Floats  # patterns x size x size
+    span: slice  # where its patterns' matrices are among all entries
+
+    def matrices(self, entries: Floats) -> Floats:
+        """Its share of the entries, as patterns x size x size."""
+        size = self.members.shape[1]
+        return entries[self.span].reshape(-1, size, size)
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """All batches, and the separation behind each entry of each pattern's matrix."""
+
+    batches: list[Batch]
+    separations: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,14 +103,14 @@ class Groups:
             times = self.positions[0]
             spans = times[self.starts + self.sizes - 1] - times[self.starts]
             return float(self.gaps[0].min()), float(spans.max())
-        tables = [batch.separations for batch in self.batches]
-        nearest = min(table.min(where=table > 0, initial=np.inf) for table in tables)
-        return float(nearest), float(max(table.max() for table in tables))
+        distances = self.blocks.separations
+        return float(distances.min(where=distances > 0, initial=np.inf)), float(distances.max())
 
     def separation(self, first: Ints, second: Ints) -> Floats:
         """What decides the correlation between those places of one group."""
         if self.visits:
-            return self.positions[0][first] * len(self.visits) + self.positions[0][second]
+            visit = self.positions[0]
+            return np.asarray(visit[first] * len(self.visits) + visit[second])
         combine = {"euclidean": np.hypot, "maximum": np.maximum, "manhattan": np.add}[self.metric]
         distance = np.abs(self.positions[0][first] - self.positions[0][second])
         for axis in self.positions[1:]:
@@ -131,22 +144,33 @@ class Groups:
         return float(np.square(self.sizes, dtype=float).sum())
 
     @cached_property
-    def batches(self) -> list[Batch]:
-        return [self._batch(members) for _, members in self.by_size()]
+    def blocks(self) -> Blocks:
+        return self._blocks([members for _, members in self.by_size()])
 
-    def batches_in_data_order(self) -> list[Batch]:
-        """The batches, with each group's places in the order that the data list them."""
-        return [
-            self._batch(np.take_along_axis(members, self.rows[members].argsort(axis=1), axis=1))
-            for _, members in self.by_size()
-        ]
+    def blocks_in_data_order(self) -> Blocks:
+        """With each group's places in the order that the data list them."""
+        return self._blocks(
+            [
+                np.take_along_axis(members, self.rows[members].argsort(axis=1), axis=1)
+                for _, members in self.by_size()
+            ]
+        )
 
-    def _batch(self, members: Ints) -> Batch:
-        pattern, examples = self.patterns(members)
-        shared = len(examples) == 1 and len(members) == len(self.sizes)
-        check_dense(members.shape[1] ** 2 if shared else self.dense_entries, self.largest)
-        places = members[examples]
-        return Batch(members, pattern, self.separation(places[:, :, None], places[:, None, :]))
+    def _blocks(self, by_size: list[Ints]) -> Blocks:
+        patterns = [self.patterns(members) for members in by_size]
+        # Where patterns differ, whitening takes a copy of the matrix for each group.
+        entries = sum(
+            members.shape[1] * (members.shape[1] if len(examples) == 1 else members.size)
+            for members, (_, examples) in zip(by_size, patterns, strict=True)
+        )
+        check_dense(entries, self.largest)
+        batches, separations, start = [], [], 0
+        for members, (pattern, examples) in zip(by_size, patterns, strict=True):
+            places = members[examples]
+            separations.append(self.separation(places[:, :, None], places[:, None, :]).ravel())
+            batches.append(Batch(members, pattern, slice(start, start + len(separations[-1]))))
+            start = batches[-1].span.stop
+        return Blocks(batches, np.concatenate(separations))
 
 
 def check_dense(entries: float, largest: int) -> None:

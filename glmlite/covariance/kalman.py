@@ -39,7 +39,8 @@ class Process:
         longest = lags.max(initial=0)
         if longest > MOST_TABULATED_LAG:
             distinct, which = np.unique(lags, return_inverse=True)
-            return (self.powers(distinct)[:, 0] @ self.covariance[0])[which.reshape(lags.shape)]
+            correlations: Floats = self.powers(distinct)[:, 0] @ self.covariance[0]
+            return correlations[which.reshape(lags.shape)]
         table, leap = self.covariance[:, :1], self.transition
         while table.shape[1] <= longest:
             table, leap = np.concatenate([table, leap @ table], axis=1), leap @ leap
@@ -57,7 +58,7 @@ class Innovations:
         following = np.append(which[1:], np.zeros(-n % length + 1, np.intp)).reshape(-1, length)
         powers = process.powers(gaps)
         by_entry = np.ascontiguousarray(powers.transpose(1, 2, 0))
-        moves = [by_entry.take(step, axis=2) for step in following.T]
+        moves = [np.asarray(by_entry.take(step, axis=2)) for step in following.T]
         gains, variances = _filter(moves, process.covariance)
         self._gains = gains.transpose(2, 0, 1).reshape(-1, len(process.covariance))[:n]
         self._scales = np.sqrt(variances.T.ravel()[:n])
@@ -71,7 +72,7 @@ class Innovations:
     def whiten_transposed(self, columns: Floats) -> Floats:
         scaled: Floats = columns / self._scales
         for column in scaled:
-            states = np.zeros(self._gains.shape)
+            states: Floats = np.zeros(self._gains.shape)
             states[:, 0] = column
             states = solve_band(self._band, states.reshape(1, -1), True).reshape(states.shape)
             column[:-1] -= np.einsum("ij,ij->i", states[1:], self._gains[:-1])
@@ -93,9 +94,10 @@ class Innovations:
 
     def _predictions(self, band: Floats, columns: Floats) -> Floats:
         predictions, inputs = np.empty(columns.shape), np.zeros(self._gains.shape)
-        for prediction, column in zip(predictions, columns, strict=True):
+        order = self._gains.shape[1]
+        for index, column in enumerate(columns):
             np.multiply(self._gains[:-1], column[:-1, None], out=inputs[1:])
-            prediction[:] = solve_band(band, inputs.reshape(1, -1))[0, :: inputs.shape[1]]
+            predictions[index] = solve_band(band, inputs.reshape(1, -1))[0][::order]
         return predictions
 
 
@@ -106,7 +108,8 @@ def _filter(moves: list[Floats], stationary: Floats) -> tuple[Floats, Floats]:
     stretch knowing nothing, and finds how its end depends on its start; a second starts it right.
     """
     order, _, count = moves[0].shape
-    known, information = np.zeros((2, order, order, count))
+    known: Floats = np.zeros((order, order, count))
+    information = known
     carried: Floats = known + np.eye(order)[:, :, None]
     for move in moves:
         known, gain, variance = _step(known, move, stationary)

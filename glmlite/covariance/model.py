@@ -38,8 +38,8 @@ class Covariance:
     ) -> "Covariance":
         """Apply the structures to a frame that has their variables."""
         if correlation is None:
-            rows = listed = np.arange(frame.n)
-            groups = Groups(rows, np.ones(frame.n, dtype=np.intp), np.zeros((1, frame.n)))
+            listed: Ints = np.arange(frame.n)
+            groups = Groups(listed, np.ones(frame.n, dtype=np.intp), np.zeros((1, frame.n)))
         else:
             groups = correlation.arrange(frame)
             _check_enough_distances(correlation, groups)

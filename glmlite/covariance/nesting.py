@@ -4,7 +4,7 @@ The rule is the definition: take the smaller at parameters with nothing special 
 if any parameters of the larger give the same correlations and the same ratios of variances.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -29,10 +29,6 @@ def is_within(smaller: Errors, larger: Covariance, fitted: Floats) -> bool:
 
 
 def _variances_within(inner: Covariance, theta: Floats, outer: Covariance) -> bool:
-    if any(strata.function.allows_zero for strata in inner.variances):
-        # const and power balance only near the function's own starting values.
-        start = np.concatenate([paths[0][0] for paths in inner.scans()])
-        theta = start + 0.2 * np.abs(theta)
     target = inner.log_sd(theta)[_places(inner.groups)[outer.groups.rows]]
     marks = [mark for strata in outer.variances for mark in (strata.codes, strata.x)]
     cases = _cases([target, *marks], marks[::2])
@@ -74,7 +70,7 @@ def _places(groups: Groups) -> Ints:
 def _pairs(groups: Groups) -> Ints:
     """Pairs of rows in one group: all of them, or as many of the nearest as is affordable."""
     reach = max(min(groups.largest - 1, MOST_PAIRS // len(groups.rows)), 3)
-    return groups.rows[np.array(groups.neighbours(reach))]
+    return groups.rows.take(np.array(groups.neighbours(reach)))
 
 
 def _separations(groups: Groups, first: Ints, second: Ints) -> Floats:
@@ -91,7 +87,7 @@ def _correlations(model: Covariance, theta: Floats, separations: Floats) -> Floa
     return together * model.correlation.correlations(own, model.groups, separations * together)
 
 
-def _cases(marks: list[Floats | Ints], categories: list[Floats | Ints]) -> Ints:
+def _cases(marks: Sequence[Floats | Ints], categories: Sequence[Floats | Ints]) -> Ints:
     """One entry of each kind. If there are too many, an even sample with every category in it."""
     cases = distinct_rows(np.nan_to_num(np.column_stack(marks), neginf=-1e300))[1]
     firsts = [np.unique(category, return_index=True)[1] for category in categories]

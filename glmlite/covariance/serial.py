@@ -70,7 +70,8 @@ class CorARMA(Correlation):
         return np.append(_coefficients(partials[: self.p]), -_coefficients(-partials[self.p :]))
 
     def theta(self, values: Floats, groups: Groups) -> Floats:
-        return 2 * np.arctanh(np.append(_partials(values[: self.p]), -_partials(-values[self.p :])))
+        partials = np.append(_partials(values[: self.p]), -_partials(-values[self.p :]))
+        return np.log((1 + partials) / (1 - partials))
 
     def scans(self, groups: Groups) -> list[Floats]:
         # Over long gaps, only a Phi close to 1 leaves any correlation.

@@ -125,7 +125,7 @@ class CorRatio(Spatial):
 
     @staticmethod
     def decay(distance: Floats) -> Floats:
-        return 1 / (1 + np.square(distance))
+        return np.asarray(1 / (1 + np.square(distance)))
 
 
 @dataclass(frozen=True, repr=False)

@@ -30,6 +30,8 @@ class Strata:
     table: Floats  # fixed and starting values; NaN where none was given
     free: Bools
     units: Floats  # what a step of 1 in theta is, for each kind
+    # With two kinds, theta has a free const relative to the power term at this x, in any units.
+    middle: float
 
     @classmethod
     def of(
@@ -64,11 +66,13 @@ class Strata:
         else:
             x = np.ones(frame.n)
         finite = x[np.isfinite(x)]
-        spread = (finite.std() if len(finite) else 0) or 1
+        middle, spread = (float(finite.mean()), finite.std() or 1) if len(finite) else (0, 1)
         units = np.array(
             [1 if kind in function.positive else 1 / spread for kind in function.kinds]
         )
-        return cls(function, prefix, tuple(labels), codes, x, table, free > 0, units[:, None])
+        return cls(
+            function, prefix, tuple(labels), codes, x, table, free > 0, units[:, None], middle
+        )
 
     def take(self, places: Ints) -> "Strata":
         return replace(self, codes=self.codes[places], x=self.x[places])
@@ -90,24 +94,29 @@ class Strata:
 
     def scans(self) -> list[Floats]:
         """Paths through likely thetas. The first holds the start."""
-        paths = [
-            path[:, :, None] + np.zeros(self.table.shape) for path in self.function.scans(self.x)
-        ]
+        tables = [np.outer(start, np.ones(len(self.labels))) for start in self.function.starts]
         if not np.isnan(self.table[self.free]).all():
-            paths.insert(0, np.where(np.isnan(self.table), paths[0][:1], self.table))
-        return [(path / self.units)[:, self.free] for path in paths]
+            given = self.table.copy()
+            if len(given) == 2:
+                given[0] -= self.middle * np.nan_to_num(given[1])
+            tables.insert(0, np.where(np.isnan(given), tables[0], given / self.units))
+        return [table[self.free][None] for table in tables]
 
     def parameters(self, theta: Floats) -> Floats:
         """The table, with the free entries filled in."""
         table = np.zeros(self.table.shape)
         table[self.free] = theta
-        return np.where(self.free, table * self.units, self.table)
+        table = np.where(self.free, table * self.units, self.table)
+        if len(table) == 2:
+            table[0] += self.free[0] * self.middle * table[1]
+        return table
 
-    def values(self, theta: Floats) -> Floats:
-        """The table as R prints it."""
-        table = self.parameters(theta)
+    def values(self, theta: Floats, margin: Floats | float = 0.0) -> Floats:
+        """The table as R prints it, once `margin` is added."""
+        table = self.parameters(theta) + margin
         logs = [kind in self.function.positive for kind in self.function.kinds]
-        table[logs] = np.exp(table[logs])
+        with np.errstate(over="ignore"):
+            table[logs] = np.exp(table[logs])
         return table
 
     def log_sd(self, theta: Floats) -> Floats:
@@ -119,6 +128,8 @@ class Strata:
         for row, inner in enumerate(self.function.slopes(self._by_row(theta), self.x)):
             several = len(self.labels) > 1
             sums[row] = np.bincount(self.codes, slope * inner) if several else slope @ inner
+        if len(sums) == 2:
+            sums[1] += self.free[0] * self.middle * sums[0]
         return np.asarray((sums * self.units)[self.free])
 
     def _by_row(self, theta: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """Correlation structures that take no account of distance."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -88,7 +87,7 @@ class CorSymm(Correlation):
         if len(groups.sizes) == 1:
             raise DataError("corSymm cannot be estimated from one group. Name the group after '|'.")
         size = len(groups.visits)
-        seen = self._by_pair(groups, [np.ones(b.separations.shape) for b in groups.batches])
+        seen = self._by_pair(groups, None)
         apart = np.array(self.names(groups))[seen[np.triu_indices(size, 1)] == 0]
         if len(apart):
             raise DataError(
@@ -123,7 +122,7 @@ class CorSymm(Correlation):
     def correlations(self, theta: Floats, groups: Groups, separations: Floats) -> Floats:
         return self.matrix(theta, groups).take(separations.astype(np.intp))
 
-    def chain(self, theta: Floats, groups: Groups, slopes: Sequence[Floats]) -> Floats:
+    def chain(self, theta: Floats, groups: Groups, slopes: Floats) -> Floats:
         factor = self._factor(theta, groups)
         by_factor = 2 * self._by_pair(groups, slopes) @ factor
         by_factor -= (by_factor * factor).sum(axis=1, keepdims=True) * factor
@@ -143,11 +142,10 @@ class CorSymm(Correlation):
         return np.asarray(factor / np.hypot.reduce(factor, axis=1, keepdims=True))
 
     @staticmethod
-    def _by_pair(groups: Groups, tables: Sequence[Floats]) -> Floats:
-        size = len(groups.visits)
-        pairs = np.concatenate([batch.separations.ravel() for batch in groups.batches])
-        entries = np.concatenate([table.ravel() for table in tables])
-        return np.bincount(pairs.astype(np.intp), entries, size**2).reshape(size, size)
+    def _by_pair(groups: Groups, entries: Floats | None) -> Floats:
+        """The sum, or else the count, of the blocks' entries for each pair of visits."""
+        size, pairs = len(groups.visits), groups.blocks.separations.astype(np.intp)
+        return np.asarray(np.bincount(pairs, entries, size**2), float).reshape(size, size)
 
 
 def _below(groups: Groups) -> Bools:

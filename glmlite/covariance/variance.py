@@ -57,9 +57,10 @@ class Variance(Structure):
         """The covariate as `log_sd` takes it."""
         return np.log(np.abs(covariate))
 
-    def scans(self, x: Floats) -> list[Floats]:
-        """Paths through likely parameters, the first of them the start."""
-        return [np.zeros((1, len(self.kinds)))]
+    @property
+    def starts(self) -> list[tuple[float, ...]]:
+        """Where searches may start, on the scale of theta. The first is the default."""
+        return [(0.0,) * len(self.kinds)]
 
     def log_sd(self, parameters: Floats, x: Floats) -> Floats:
         return np.asarray(parameters[0] * x)
@@ -171,11 +172,9 @@ class VarConstPower(Variance):
         fixed = self.fixed or {}
         return [(self.const, fixed.get("const")), (self.power, fixed.get("power"))]
 
-    def scans(self, x: Floats) -> list[Floats]:
-        finite = x[np.isfinite(x)]
-        middle, spread = (finite.mean(), finite.std() or 1) if len(finite) else (0, 1)
-        powers = np.array([0.25, 1, 3, -0.25, -1, -3]) / spread
-        return [np.array([[power * middle + lift, power]]) for lift in (0, -3) for power in powers]
+    @property
+    def starts(self) -> list[tuple[float, ...]]:
+        return [(0, 0.25), (0, 1), (1, 3), (-3, 0.25), (0, -0.25), (1, -3)]
 
     def log_sd(self, parameters: Floats, x: Floats) -> Floats:
         return np.asarray(np.logaddexp(parameters[0], parameters[1] * x))

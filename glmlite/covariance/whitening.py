@@ -3,7 +3,7 @@
 Each acts on `columns`: one column to a row, its entries in the order of a `Groups`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.linalg import LinAlgError
 from scipy.linalg import lapack
 
 from glmlite.arrays import Floats, Ints
-from glmlite.covariance.groups import Batch, Groups
+from glmlite.covariance.groups import Blocks, Groups
 
 # Above this size LAPACK's triangular routines beat NumPy's batched general ones.
 LARGE_BLOCK = 24
@@ -117,12 +117,13 @@ class Exchangeable:
 class Dense:
     """Any correlations, by a Cholesky factor for each pattern. Raises `LinAlgError` if singular."""
 
-    def __init__(self, batches: Sequence[Batch], correlations: Callable[[Floats], Floats]) -> None:
-        self.batches = batches
-        self.log_scales: Floats = np.empty(sum(batch.members.size for batch in batches))
+    def __init__(self, blocks: Blocks, correlations: Floats) -> None:
+        """`correlations` has an entry for each of the blocks' separations, and is overwritten."""
+        self.batches = blocks.batches
+        self.log_scales: Floats = np.empty(sum(batch.members.size for batch in self.batches))
         self._inverses = []
-        for batch in batches:
-            inverse = _inverse_factors(correlations(batch.separations))
+        for batch in self.batches:
+            inverse = _inverse_factors(batch.matrices(correlations))
             self.log_scales[batch.members] = -np.log(inverse.diagonal(0, 1, 2))[batch.pattern]
             self._inverses.append(inverse)
 
@@ -135,8 +136,8 @@ class Dense:
     def colour(self, columns: Floats) -> Floats:
         return self._times([np.linalg.inv(inverse) for inverse in self._inverses], columns)
 
-    def slopes(self, solved: Floats, counts: Floats) -> list[Floats]:
-        """For each batch, the derivatives of u'(C^-1)u + log det C by its patterns' correlations.
+    def slopes(self, solved: Floats, counts: Floats) -> Floats:
+        """The derivatives of u'(C^-1)u + log det C by the correlations.
 
         `solved` is (C^-1)u, and `counts` says how often each place counts in the determinant.
         """
@@ -151,8 +152,8 @@ class Dense:
             else:
                 squares = parts.transpose(1, 2, 0) @ parts.transpose(1, 0, 2)
                 slope -= _sum_by(batch.pattern, squares)
-            slopes.append(slope)
-        return slopes
+            slopes.append(slope.ravel())
+        return np.concatenate(slopes)
 
     def _times(self, matrices: Sequence[Floats], columns: Floats) -> Floats:
         product = np.empty(columns.shape)
@@ -173,7 +174,9 @@ def _transposed(matrices: Floats) -> Floats:
 def _sum_by(codes: Ints, matrices: Floats) -> Floats:
     entries = matrices[0].size
     cells = codes[:, None] * entries + np.arange(entries)
-    return np.bincount(cells.ravel(), matrices.ravel()).reshape(-1, *matrices.shape[1:])
+    return np.asarray(np.bincount(cells.ravel(), matrices.ravel()), float).reshape(
+        -1, *matrices.shape[1:]
+    )
 
 
 def _inverse_factors(matrices: Floats) -> Floats:

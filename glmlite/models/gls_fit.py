@@ -222,7 +222,8 @@ class GlsFit(LinearFit):
     def summary_parts(self, summary: Summary) -> Sequence[Part]:
         with np.errstate(all="ignore"):
             root = summary.covariance_root / np.asarray(summary.tests.errors)[:, None]
-        pearson, deviations = self._residuals("pearson"), np.empty(0)
+        pearson = self._residuals("pearson")
+        deviations: Floats = np.empty(0)
         if self.nobs <= MOST_RESIDUALS_LISTED:
             residuals = Residuals(pearson, self.frame.row_names())
             deviations = self._scale * (self.errors.sd if self.errors else np.ones(self.nobs))

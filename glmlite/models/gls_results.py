@@ -91,12 +91,14 @@ def parameter_bounds(estimate: Estimate, root: Floats, reach: float) -> dict[str
             _warn_of_crossed_limits(estimate, root[own], reach)
     names = [name for names in model.names[1:] for name in names]
     if names:
-        margin = reach * np.linalg.norm(root, axis=1) + undefined
-        lower, values, upper = (
-            np.concatenate([s.values(part)[s.free] for s, part in model.variance_thetas(at)])
-            for at in (theta - margin, theta, theta + margin)
-        )
-        found["Variance function"] = Bounds(names, lower, values, upper)
+        limits = []
+        for strata, span in zip(model.variances, model.spans[1:], strict=True):
+            middle = strata.parameters(theta[span])
+            moves = [strata.parameters(theta[span] + step) - middle for step in root[span].T]
+            margin = reach * np.linalg.norm(moves, axis=0)
+            margin[strata.free] += undefined[span]
+            limits.append([strata.values(theta[span], s * margin)[strata.free] for s in (-1, 0, 1)])
+        found["Variance function"] = Bounds(names, *np.hstack(limits))
     return found
 
 

@@ -50,8 +50,8 @@ def search(deviance: Deviance) -> Minimum:
         ]
     found = [(best.point.value, best.point.theta)]
     costly = deviance.columns.size > 100_000
-    for dip in sorted(dips, key=_height):
-        if len(found) >= (3 if costly else MOST_DESCENTS):
+    for dip in sorted(dips, key=_height)[: 3 if costly else None]:
+        if len(found) == MOST_DESCENTS:
             break
         if dip[1] is not theta and not any(_slides(deviance, dip, end) for end in found):
             other = descend(deviance, dip[1])
