@@ -153,7 +153,7 @@ def _means_cells(name: str, values: list[Number], digits: int) -> list[str]:
     if name in ("t.ratio", "z.ratio"):
         return ["NA" if value is None else f"{value:.3f}" for value in values]
     if name == "df":
-        return format_rounded(values, 2)
+        return format_rounded(values, 2, digits)
     if name == "SE":
         return format_numbers([signif(value, 3) for value in values], digits)
     return format_numbers(zapsmall(values), digits)
