@@ -106,7 +106,7 @@ class EquationReader:
     def _combine(self, node: Node, args: list[Floats]) -> Floats:
         """An expression as its weights, followed by its constant."""
         if isinstance(node, Name | Number):
-            form = np.zeros(len(self.names) + 1)
+            form: Floats = np.zeros(len(self.names) + 1)
             if isinstance(node, Name):
                 form[int(node.name[1:])] = 1
             else:
@@ -132,7 +132,7 @@ class EquationReader:
 def written(weights: Floats, names: Sequence[str], plus: str = " + ", times: str = " * ") -> str:
     """A weighted sum of the names, as text."""
     text = ""
-    for index in np.flatnonzero(weights):
+    for index in np.flatnonzero(weights).tolist():
         weight = float(weights[index])
         multiplier = "" if abs(weight) == 1 else number_text(abs(weight)) + times
         text += (" - " if weight < 0 else plus if text else "") + multiplier + names[index]

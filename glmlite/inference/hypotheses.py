@@ -172,12 +172,12 @@ def _contrasts(given: Equations | Weights, levels: Sequence[str]) -> tuple[str, 
                 raise ModelError(f"The weights of the levels in {contrast.label!r} must sum to 0.")
         return "User-defined", contrasts
     check_choice("A comparison of levels", given, ("Tukey", "Dunnett", "Sequen"))
-    later = np.arange(1, len(levels))
+    later: Ints = np.arange(1, len(levels))
     earlier = later - 1 if given == "Sequen" else 0 * later
     if given == "Tukey":
         earlier, later = all_pairs(len(levels))
     unit = np.eye(len(levels))
     return given, [
         Equation(f"{levels[j]} - {levels[i]}", unit[j] - unit[i], "==", 0.0)
-        for i, j in zip(earlier, later, strict=True)
+        for i, j in zip(earlier.tolist(), later.tolist(), strict=True)
     ]

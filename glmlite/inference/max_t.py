@@ -7,8 +7,9 @@ that smallest angle. It is found by walking from each a_i along many great circl
 becomes nearer. One such table serves every p-value and quantile, however far out in the tail.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
-from math import inf, pi
+from math import inf, log, pi
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,7 +51,7 @@ class MaxT:
         single = np.asarray(pt(-statistics, self.df))
         bonferroni = np.minimum(self.count * single, 1)
         if self.rank == 1:
-            return bonferroni
+            return np.asarray(bonferroni)
         radii = statistics[:, None] / self._cosines
         squares = np.square(np.maximum(radii, 0))
         if self.df == inf:
@@ -64,11 +65,24 @@ class MaxT:
         """The value that the largest stays below with probability `level`."""
         alpha = 1 - level
         low, high = (-float(qt(alpha / count, self.df)) for count in (self.sides, self.count))
-        while self.rank > 1 and high - low > 1e-7 * max(1, abs(high)):
-            middle = (low + high) / 2
-            too_low = self.upper_tail(np.array([middle]))[0] > alpha
-            low, high = (middle, high) if too_low else (low, middle)
-        return high
+        return high if self.rank == 1 else invert_tail(self.upper_tail, alpha, low, high)
+
+
+def invert_tail(tail: Callable[[Floats], Floats], alpha: float, low: float, high: float) -> float:
+    """Where a smooth upper tail falls to `alpha`, by secants on its log between two bounds."""
+
+    def gap(x: float) -> float:
+        return log(tail(np.array([x]))[0] / alpha)
+
+    previous, current, previous_gap = low, high, gap(low)
+    for _ in range(50):
+        current_gap = gap(current)
+        if not abs(current_gap) > 1e-12 or current_gap == previous_gap:
+            break
+        step = current_gap * (current - previous) / (current_gap - previous_gap)
+        previous, previous_gap = current, current_gap
+        current = min(max(current - step, low), high)
+    return current
 
 
 def _distinct_axes(root: Floats, two_sided: bool) -> Floats:

@@ -17,8 +17,8 @@ from glmlite.inference.means_table import Labels, MeansTable, estimate_columns, 
 from glmlite.inference.multiplicity import FROM_PVALUES, Adjustment
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.reference_grid import ReferenceGrid, variable_names
+from glmlite.inference.satterthwaite import DegreesOfFreedom
 from glmlite.inference.scales import Scale, scale_of
-from glmlite.inference.wald import critical_value
 from glmlite.report.numbers import format_number
 
 Names = str | Sequence[str]
@@ -30,6 +30,7 @@ class Pairs(MeansTable):
     """What `pairs` returns: the differences, or ratios, within each block of means."""
 
     functions: LinearFunctions
+    df: Floats
     families: Sequence[Adjustment]  # one for the estimable rows of each block
     scale: Scale | None  # turns the differences into ratios
     remarks: Sequence[str]  # the notes that tests and intervals share
@@ -44,9 +45,9 @@ class Pairs(MeansTable):
         0    a - b      -4.0  1.58  2.0     -10.8       2.8
         """
         adjustments = self.families
-        critical = np.repeat([each.critical_value(level) for each in adjustments], self.block_size)
-        df = adjustments[0].df
-        numbers = estimate_columns(self.functions, "estimate", df, self.scale, critical)
+        blocks = zip(adjustments, self.df.reshape(-1, self.block_size), strict=True)
+        critical = np.concatenate([each.critical_values(level, df) for each, df in blocks])
+        numbers = estimate_columns(self.functions, "estimate", self.df, self.scale, critical)
         notes = [*self.remarks, _level_note(level), *_adjustment_notes(adjustments, tests=False)]
         if self.scale:
             notes.append(f"Intervals are back-transformed from the {self.scale.name} scale")
@@ -60,7 +61,7 @@ class Means(MeansTable):
     rows: Floats
     offsets: Floats
     estimator: Estimator
-    df: float
+    df: DegreesOfFreedom
     scale: Scale | None
     on_response_scale: bool
     remarks: Sequence[str]  # the notes that also hold for comparisons
@@ -77,6 +78,7 @@ class Means(MeansTable):
         at: Mapping[str, object] | None,
         type: str,
         level: float,
+        variance_slopes: Floats | None,
     ) -> Self:
         """Average the fit's predictions over the variables that are not in `specs` or `by`."""
         check_choice("type", type, ("link", "response"))
@@ -88,17 +90,20 @@ class Means(MeansTable):
         kept = names + groups
         grid = ReferenceGrid(fit, kept, at or {})
         cells, scale = grid.cells(kept), scale_of(fit)
-        df = fit.df_residual if fit.family.name in ("gaussian", "Gamma") else inf
+        residual = fit.df_residual if fit.family.name in ("gaussian", "Gamma") else inf
+        df = DegreesOfFreedom(residual, variance_slopes)
         back = scale if type == "response" else None
         functions = estimator.functions(cells.rows, cells.offsets)
-        critical = np.array([critical_value(level, df)])
-        numbers = estimate_columns(functions, "emmean", df, back, critical)
+        own_df = df.of(functions)
+        critical = Adjustment("none", functions.root, residual).critical_values(level, own_df)
+        numbers = estimate_columns(functions, "emmean", own_df, back, critical)
 
         remarks = [_MISLEADING] * grid.splits_interaction(kept) + list(estimator.notes)
         if averaged := grid.averaged_over(kept):
             remarks.append(f"Results are averaged over the levels of: {', '.join(averaged)}")
         if fit.kind == "gls":
-            remarks.append("Degrees-of-freedom method: df.error")
+            method = "df.error" if variance_slopes is None else "satterthwaite"
+            remarks.append(f"Degrees-of-freedom method: {method}")
         notes = [*remarks, *([_scale_note(scale)] if scale and not back else [])]
         notes.append(_level_note(level))
         if back:
@@ -143,21 +148,21 @@ class Means(MeansTable):
         functions = self.estimator.functions(
             self.rows[left] - self.rows[right], self.offsets[left] - self.offsets[right]
         )
-        statistics, families = functions.statistics(), []
+        statistics, df, families = functions.statistics(), self.df.of(functions), []
         pvalues = np.full(len(left), np.nan)
         for block in np.arange(len(left)).reshape(blocks, -1):
             rows = block[~np.isnan(functions.estimates[block])]
             means = max(len({*left[rows].tolist(), *right[rows].tolist()}), 2)
-            adjustment = Adjustment(adjust, functions.root[rows], self.df, means=means)
-            pvalues[rows] = adjustment.pvalues(statistics[rows])
+            adjustment = Adjustment(adjust, functions.root[rows], df[block].min(), means=means)
+            pvalues[rows] = adjustment.pvalues(statistics[rows], df[rows])
             families.append(adjustment)
 
         ratios = self.scale.of_differences() if self.scale else None
         back = ratios if self.on_response_scale else None
-        numbers = estimate_columns(functions, "estimate", self.df, back, None)
+        numbers = estimate_columns(functions, "estimate", df, back, None)
         if back:
             numbers["null"] = 1 + 0 * functions.estimates
-        numbers |= {"z.ratio" if self.df == inf else "t.ratio": statistics, "p.value": pvalues}
+        numbers |= {"z.ratio" if df[0] == inf else "t.ratio": statistics, "p.value": pvalues}
         remarks = list(self.remarks)
         if self.scale and not ratios:
             remarks.append(f"Note: contrasts are still on the {self.scale.name} scale.")
@@ -171,7 +176,9 @@ class Means(MeansTable):
             "contrast": [f"{names[i]} {sign} {names[j]}" for i, j in zip(left, right, strict=True)]
         }
         groups = {name: np.array(column)[left].tolist() for name, column in self.groups.items()}
-        return Pairs(labels, groups, numbers, len(first), notes, functions, families, back, remarks)
+        return Pairs(
+            labels, groups, numbers, len(first), notes, functions, df, families, back, remarks
+        )
 
     def _names(self) -> list[str]:
         """Each mean's name in a contrast. A number is led by its variable's name."""

@@ -67,7 +67,7 @@ def text(level: str | float) -> str:
 
 
 def estimate_columns(
-    functions: LinearFunctions, noun: str, df: float, scale: Scale | None, critical: Floats | None
+    functions: LinearFunctions, noun: str, df: Floats, scale: Scale | None, critical: Floats | None
 ) -> dict[str, Floats]:
     """Estimates, errors, df and, given `critical` values, bounds; taken back from any `scale`."""
     estimates, errors = functions.estimates, functions.errors
@@ -78,5 +78,5 @@ def estimate_columns(
         columns, slope = scale.back(columns)
         noun, errors = scale.noun, errors * slope
     table = {noun: columns.pop("fit"), "SE": errors, "df": df + 0 * estimates}
-    ends = ("asymp.LCL", "asymp.UCL") if df == inf else ("lower.CL", "upper.CL")
+    ends = ("asymp.LCL", "asymp.UCL") if (df == inf).all() else ("lower.CL", "upper.CL")
     return table | dict(zip(ends, columns.values(), strict=False))

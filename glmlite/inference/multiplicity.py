@@ -1,14 +1,14 @@
 """P-values and critical values that hold for a whole family of tests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import expm1, log, sqrt
 
 import numpy as np
 
 from glmlite.arrays import Floats
-from glmlite.distributions import pf, pt, ptukey, qf, qt, qtukey
-from glmlite.inference.max_t import MaxT
+from glmlite.distributions import pf, pt, ptukey, qf, qt
+from glmlite.inference.max_t import MaxT, invert_tail
 from glmlite.inference.wald import critical_value
 
 FROM_PVALUES = ("bonferroni", "holm", "sidak", "BH", "fdr", "none")
@@ -36,17 +36,18 @@ class Adjustment:
             return None
         return MaxT(self.root[varies], self.df, self.two_sided)
 
-    def pvalues(self, statistics: Floats) -> Floats:
+    def pvalues(self, statistics: Floats, own_df: Floats | None = None) -> Floats:
         """Adjusted p-values. One-sided statistics count against the null when they are large."""
         sizes = np.abs(statistics) if self.two_sided else statistics
+        df = self.df if own_df is None else own_df
         if self._largest:
             return self._largest.upper_tail(sizes)
         if self.method == "tukey" and self.means > 2:
-            return np.asarray(ptukey(sqrt(2) * sizes, self.means, self.df, lower_tail=False))
+            return np.asarray(ptukey(sqrt(2) * sizes, self.means, df, lower_tail=False))
         if self.method == "scheffe":
             rank = self.means - 1
-            return np.asarray(pf(sizes**2 / rank, rank, self.df, lower_tail=False))
-        return adjusted(np.asarray(pt(-sizes, self.df)) * (1 + self.two_sided), self.method)
+            return np.asarray(pf(sizes**2 / rank, rank, df, lower_tail=False))
+        return adjusted(np.asarray(pt(-sizes, df)) * (1 + self.two_sided), self.method)
 
     def critical_value(self, level: float) -> float:
         """The multiple of a standard error at which all intervals cover with chance `level`."""
@@ -55,7 +56,8 @@ class Adjustment:
         if self._largest:
             return self._largest.quantile(level)
         if method == "tukey" and self.means > 2:
-            return float(qtukey(level, self.means, self.df)) / sqrt(2)
+            low, high = (-qt(alpha / n, self.df) for n in (2, self.means * (self.means - 1)))
+            return invert_tail(self.pvalues, alpha, low, high)
         if method == "scheffe":
             return sqrt((self.means - 1) * qf(level, self.means - 1, self.df))
         if method == "bonferroni":
@@ -63,6 +65,12 @@ class Adjustment:
         elif method == "sidak":
             alpha = -expm1(log(level) / count)
         return -float(qt(alpha / (1 + self.two_sided), self.df))
+
+    def critical_values(self, level: float, own_df: Floats) -> Floats:
+        """As `critical_value`, for statistics that each have their own degrees of freedom."""
+        distinct, positions = np.unique(own_df, return_inverse=True)
+        each = (self if df == self.df else replace(self, df=df) for df in distinct.tolist())
+        return np.array([adjustment.critical_value(level) for adjustment in each])[positions]
 
 
 def adjusted(pvalues: Floats, method: str) -> Floats:

@@ -11,6 +11,7 @@ from glmlite.inference.joint_test import joint_test
 from glmlite.inference.linear_functions import Estimator
 from glmlite.inference.means import Means
 from glmlite.inference.robust import Vcov
+from glmlite.inference.satterthwaite import variance_slopes
 from glmlite.inference.simultaneous import SimultaneousTests, simultaneous_tests
 from glmlite.plots.means import plot_means
 from glmlite.progress import shows_progress
@@ -19,6 +20,7 @@ from glmlite.report.table import Table
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from glmlite.models.gls_fit import GlsFit
     from glmlite.models.linear import LinearFit
 
 
@@ -127,7 +129,11 @@ class Hypothesising:
         """
         fit = cast("LinearFit", self)
         estimator = Estimator.of(fit, vcov, cluster)
-        return MarginalMeans.of(fit, specs, estimator, by=by, at=at, type=type, level=level)
+        estimate = cast("GlsFit", fit).estimate if fit.kind == "gls" else None
+        slopes = variance_slopes(fit, estimate) if estimate and not estimator.notes else None
+        return MarginalMeans.of(
+            fit, specs, estimator, by=by, at=at, type=type, level=level, variance_slopes=slopes
+        )
 
     @shows_progress
     def tukey_hsd(

@@ -1,9 +1,11 @@
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from glmlite import glm, gls, lm
 from glmlite.errors import GlmliteError, GlmliteWarning, LimitError
@@ -12,6 +14,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 RECORDED = dict(
     case.split("\n", 1) for case in (FIXTURES / "hypotheses.txt").read_text().split(">>> ")[1:]
 )
+ROUGHLY = "roughly: "
 d = pd.read_csv(FIXTURES / "hypotheses.csv")
 FITS = {
     "add": lm("y ~ a + b + x", d),
@@ -22,6 +25,8 @@ FITS = {
     "odds": glm("cbind(s, w - s) ~ p + b + x", d, family="binomial"),
     "gamma": glm("y ~ b + x", d, family="Gamma"),
     "general": gls("s ~ p + x", d),
+    "grouped": gls("s ~ p + b + x", d, correlation="corCompSymm(form = ~ 1 | w)"),
+    "unequal": gls("s ~ p + b + x", d, weights="varIdent(form = ~ 1 | p)"),
     "holed": lm("y ~ p * q", d, subset="p != 'p1' | q != 'q1'"),
     "even": lm("s ~ p * q", d),
 }
@@ -36,12 +41,20 @@ def means(fit, *args, **options):
     return fit.emmeans(*args, **options).to_frame()[["emmean", "SE"]].to_numpy()
 
 
-@pytest.mark.parametrize("call", RECORDED)
+@pytest.mark.parametrize("call", [call for call in RECORDED if ROUGHLY not in call])
 def test_prints_as_r_does(call):
     result = pickle.loads(pickle.dumps(eval(call, dict(FITS))))
     assert lines(str(result)) == lines(RECORDED[call])
     assert len(result.to_frame())
     assert "<table" in result._repr_html_()
+
+
+@pytest.mark.parametrize("call", [call for call in RECORDED if ROUGHLY in call])
+def test_satterthwaite_is_close_to_r(call):
+    texts = str(eval(call.removeprefix(ROUGHLY), dict(FITS))), RECORDED[call]
+    ours, theirs = (re.split(r"(-?\d+\.\d+)", " ".join(text.split())) for text in texts)
+    assert ours[::2] == theirs[::2]
+    np.testing.assert_allclose(np.double(ours[1::2]), np.double(theirs[1::2]), rtol=0.02)
 
 
 @pytest.mark.parametrize("kind", ["nonrobust", "HC1", "HC3", "cluster"])
@@ -141,6 +154,18 @@ def test_many_factors_need_no_full_grid():
     assert means(fit, "f7")[:, 0].mean() == pytest.approx(expected)
     with pytest.raises(LimitError):
         fit.emmeans(list(data))
+
+
+def test_satterthwaite_gives_welchs_test_for_two_groups():
+    fit = gls("s ~ b", d, weights="varIdent(form = ~ 1 | b)")
+    pair = fit.emmeans("b").pairs().to_frame().iloc[0]
+    welch = stats.ttest_ind(d.s[d.b == "u"], d.s[d.b == "v"], equal_var=False)
+    assert [pair["df"], pair["p.value"]] == pytest.approx([welch.df, welch.pvalue], rel=1e-5)
+
+
+def test_satterthwaite_gives_the_exact_df_of_randomised_blocks():
+    fit = gls("s ~ p", d.assign(block=d.index // 3), correlation="corCompSymm(form = ~ 1 | block)")
+    assert fit.emmeans("p").pairs().to_frame()["df"].tolist() == pytest.approx([38] * 3, rel=1e-4)
 
 
 def test_a_saturated_fit_has_estimates_but_no_tests():
