@@ -3,7 +3,6 @@
 from math import nan
 
 import numpy as np
-from scipy import linalg
 
 from glmlite.arrays import Floats
 from glmlite.distributions import pchisq, pf
@@ -14,6 +13,7 @@ from glmlite.inference.hypotheses import Hypotheses
 from glmlite.inference.linear_functions import Estimator
 from glmlite.inference.protocol import LinearModel
 from glmlite.report.table import Column, Table
+from glmlite.solvers.triangle import invert_triangle
 
 
 def joint_test(
@@ -34,7 +34,7 @@ def joint_test(
     # In these units the model's own covariance is the dispersion times the identity.
     triangle = np.linalg.qr((rows @ fit.solution.root).T, mode="r")
     sides = np.column_stack([functions.estimates - hypotheses.rhs[kept], functions.root])
-    whitened = linalg.solve_triangular(triangle, sides, trans="T", check_finite=False)
+    whitened = invert_triangle(triangle).T @ sides
     gaps, df, df_residual = whitened[:, 0], len(kept), fit.df_residual
     squares = gaps @ gaps
     with np.errstate(all="ignore"):
