@@ -37,6 +37,7 @@ from glmlite.families import (
     QuasiPoisson,
     Tweedie,
 )
+from glmlite.frame.reading import open_table, read_data
 from glmlite.models.criteria import aic, bic
 from glmlite.models.fit import anova, summary
 from glmlite.models.glm import glm
@@ -81,6 +82,8 @@ __all__ = [
     "mle",
     "model_matrix",
     "model_table",
+    "open_table",
+    "read_data",
     "summary",
     "varComb",
     "varConstPower",

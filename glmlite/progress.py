@@ -62,6 +62,12 @@ def shows_progress(function: "Callable[P, T]") -> "Callable[P, T]":
     return tracked
 
 
+def verb() -> str:
+    """What the user called, for a message."""
+    task = _current.get()
+    return "This" if task is None else task.label
+
+
 def advance(rows: int) -> None:
     """Report that `rows` more rows have been processed."""
     if (task := _current.get()) is not None:

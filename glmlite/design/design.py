@@ -68,11 +68,12 @@ class Design:
     @classmethod
     def of(cls, frame: ModelFrame, contrasts: Contrasts | None = None) -> "Design":
         """The design that a frame's formula asks for."""
-        sample = frame.values
-        if frame.n > SAMPLE_ROWS:
-            every = slice(None, None, -(-frame.n // SAMPLE_ROWS))
+        outline = frame.outline
+        sample = outline.values
+        if outline.n > SAMPLE_ROWS:
+            every = slice(None, None, -(-outline.n // SAMPLE_ROWS))
             sample = {label: value[every] for label, value in sample.items()}
-        terms = code_terms(frame.terms, frame.values, contrasts)
+        terms = code_terms(frame.terms, outline.values, contrasts)
         return cls(terms, frame.terms.intercept, sample, frame.n)
 
     def select(self, terms: Iterable[int], intercept: bool | None = None) -> "Design":

@@ -2,7 +2,8 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from functools import reduce
+from dataclasses import replace
+from functools import partial, reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,9 @@ from glmlite.design.coding import Values
 from glmlite.design.design import Design
 from glmlite.design.threads import map_in_order, serial_blas
 from glmlite.frame import ModelFrame
+from glmlite.frame.chunked import ChunkedFrame
+from glmlite.frame.chunked.data import check_room
+from glmlite.frame.coercion import numbers
 from glmlite.frame.values import Factor, Matrix, Variable
 
 T = TypeVar("T")
@@ -24,15 +28,23 @@ FEWEST_BLOCK_ROWS = 4096
 MOST_BLOCK_ROWS = 1 << 15
 # A design with at most this many dense entries keeps its blocks between passes.
 MOST_KEPT_ENTRIES = 1 << 22
+CARRIED = "(carried)"
 
 
 class Rows:
-    """A model frame seen through a design, a block at a time."""
+    """A model frame seen through a design, a block at a time.
 
-    def __init__(self, frame: ModelFrame, design: Design) -> None:
+    If the frame comes in chunks, each chunk is ordinary `Rows`, whose `first` row is given.
+    """
+
+    def __init__(
+        self, frame: ModelFrame, design: Design, first: int | None = None, threaded: bool = True
+    ) -> None:
         self.frame = frame
         self.design = design
         self.n = frame.n
+        self.first = first
+        self._threaded = threaded
         self._bounds = _block_bounds(frame.n, design) if design.large else [(0, frame.n)]
         self._kept: dict[tuple[int, int], Block] = {}
 
@@ -41,7 +53,38 @@ class Rows:
 
     def through(self, design: Design) -> "Rows":
         """The same rows under another design."""
-        return Rows(self.frame, design)
+        return Rows(self.frame, design, self.first, self._threaded)
+
+    def without_predictors(self) -> "Rows":
+        """For a pass that needs only the response, weights and offset, and so reads no more."""
+        return (
+            self.through(self.design.select([])) if isinstance(self.frame, ChunkedFrame) else self
+        )
+
+    def carrying(self, other: "Rows", function: Callable[[Block], Floats]) -> "Rows":
+        """With `function` of the other's same rows at hand in each block, as `carried(block)`."""
+        frame, theirs = self.frame, other.frame
+        if isinstance(frame, ChunkedFrame) and frame.shares_chunks(theirs):
+            assert isinstance(theirs, ChunkedFrame)
+            design = other.design
+
+            def join(chunk: ModelFrame, beside: ModelFrame) -> ModelFrame:
+                return _with_carried(chunk, Rows(beside, design, 0, False).collect(function))
+
+            return Rows(frame.joined(theirs, join), self.design)
+        return Rows(_with_carried(frame.whole, other.collect(function)), self.design)
+
+    def by_chunk(
+        self, function: Callable[["Rows"], T], add: Callable[[T, T], T], *, in_order: bool = False
+    ) -> T:
+        """Apply `function` to as many rows at a time as are in memory, and `add` the results."""
+        frame, design = self.frame, self.design
+        if not isinstance(frame, ChunkedFrame):
+            return function(self)
+        visit = partial(_visit_chunk, function, design, not frame.data.supplier.is_parallel)
+        labels = {label for term in design.terms for label in term.variables}
+        with serial_blas, np.errstate(all="ignore"):
+            return frame.reduce(visit, add, labels, in_order=in_order)
 
     def reduce(
         self, function: Callable[[Block], T], add: Callable[[Any, Any], T] = operator.add
@@ -56,15 +99,21 @@ class Rows:
             with np.errstate(all="ignore"):
                 return function(self._block(bounds))
 
+        if isinstance(self.frame, ChunkedFrame):
+            total: T = self.by_chunk(lambda rows: rows.reduce(function, add), add)
+            return total
         if not self.design.large:
             return visit(self._bounds[0])
         with serial_blas, np.errstate(all="ignore"):
-            if len(self._bounds) == 1:
-                return next(self._counted(map(visit, self._bounds)))
-            return reduce(add, self._counted(map_in_order(visit, self._bounds)))
+            is_threaded = self._threaded and len(self._bounds) > 1
+            results = (map_in_order if is_threaded else map)(visit, self._bounds)
+            return reduce(add, self._counted(results) if self.first is None else results)
 
     def collect(self, function: Callable[[Block], Floats]) -> Floats:
         """Join `function`'s results for all blocks along their last axis, which runs over rows."""
+        if isinstance(self.frame, ChunkedFrame):
+            part = partial(_collect_part, function=function, n=self.n, verb=progress.verb())
+            return np.concatenate(self.by_chunk(part, operator.add, in_order=True), axis=-1)
         return np.concatenate(self.reduce(lambda block: [function(block)]), axis=-1)
 
     def matrix(self) -> Floats:
@@ -80,7 +129,7 @@ class Rows:
         block = self._kept.get(bounds)
         if block is None:
             block = self._build(*bounds)
-            if self.n * self.design.dense_width <= MOST_KEPT_ENTRIES:
+            if self.first is None and self.n * self.design.dense_width <= MOST_KEPT_ENTRIES:
                 self._kept[bounds] = block
         return block
 
@@ -98,7 +147,33 @@ class Rows:
         y, trials = response_of(values.get(frame.terms.response or ""))
         if trials is not None:
             weights = trials if weights is None else weights * trials
+        if self.first:
+            rows = slice(self.first + start, self.first + stop)
         return Block(design, rows, values, y, weights, offset, trials, extras)
+
+
+def carried(block: Block) -> Floats:
+    """What `Rows.carrying` put in a block."""
+    return numbers(block.extras[CARRIED])
+
+
+def _with_carried(frame: ModelFrame, values: Floats) -> ModelFrame:
+    value = values if values.ndim == 1 else Matrix(values, ())
+    return replace(frame, extras={**frame.extras, CARRIED: value})
+
+
+def _visit_chunk(
+    function: Callable[[Rows], T], design: Design, threaded: bool, frame: ModelFrame, first: int
+) -> T:
+    return function(Rows(frame, design, first, threaded))
+
+
+def _collect_part(
+    rows: Rows, function: Callable[[Block], Floats], n: int, verb: str
+) -> list[Floats]:
+    values = rows.collect(function)
+    check_room(n, values.size // rows.n, verb)
+    return [values]
 
 
 def response_of(value: Variable | None) -> tuple[Floats, Floats | None]:

@@ -126,6 +126,11 @@ def vector(value: object) -> Floats:
     return result[0] if result.ndim > 1 else result
 
 
+def width(value: Value) -> int:
+    """The number of values in each row."""
+    return len(value.columns) if isinstance(value, Matrix) else 1
+
+
 def per_level(factor: Factor, table: Sequence[float] | Floats) -> Floats:
     """The entry of `table` for each row's level, and NaN where that is missing."""
     return np.append(np.asarray(table, dtype=np.float64), np.nan)[factor.codes]

@@ -1,16 +1,20 @@
 """A snapshot of the user's data, and of the caller's variables that a formula names."""
 
 import copy
-from collections.abc import Callable, Mapping
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from glmlite.errors import DataError, FormulaError, did_you_mean
+from glmlite.formula import Node
 from glmlite.frame.caller import caller_name, caller_scopes
 from glmlite.frame.coercion import listed
 from glmlite.frame.columns import from_narwhals, from_object, from_pandas, is_data
+from glmlite.frame.reading import FileTable, open_table
 from glmlite.frame.values import Value
 
 Functions = Mapping[str, Callable[..., object]]
@@ -20,6 +24,9 @@ _ALWAYS_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
 class Data:
     """Columns by name, converted when first used. Later changes by the user do not reach them."""
+
+    is_part = False  # of data that comes in chunks
+    sees_caller = True
 
     def __init__(self, source: Any, name: str = "data") -> None:
         self.name = name
@@ -31,12 +38,22 @@ class Data:
         self._kept: dict[str, Value] = {}
         self._keys: dict[str, Any] = {}
         self._repeated: set[str] = set()
-        keys = self._snapshot(source)
+        self._name_columns(self._snapshot(source))
+
+    def _name_columns(self, keys: list[Any]) -> None:
         self._keys = {str(key): key for key in keys}
         self.columns = tuple(self._keys)
         if len(self._keys) < len(keys):
             names = pd.Index(map(str, keys))
             self._repeated = set(names[names.duplicated()])
+
+    @classmethod
+    def of_values(cls, columns: dict[str, Value], index: "pd.Index[Any]") -> "Data":
+        """A chunk of some larger data. Its columns are not copied."""
+        data = cls(None)
+        data._name_columns(list(columns))
+        data._converted, data.n, data.index, data.is_part = columns, len(index), index, True
+        return data
 
     @classmethod
     def capture(cls, data: object, functions: Functions | None = None) -> "Data":
@@ -45,7 +62,8 @@ class Data:
             captured = copy.copy(data)
             captured._kept = dict(data._kept)
         else:
-            captured = cls(data, (data is not None and caller_name(data)) or "data")
+            name = (data is not None and caller_name(data)) or "data"
+            captured = cls(data, name) if isinstance(data, pd.DataFrame) else _opened(data, name)
         if functions is not None:
             if not isinstance(functions, Mapping) or not all(map(callable, functions.values())):
                 raise FormulaError("functions must map names to callables, as in {'f': np.tanh}.")
@@ -61,21 +79,30 @@ class Data:
     def column(self, name: str) -> Value:
         """One of `columns`."""
         if name not in self._converted:
-            if name not in self._keys:
-                raise self.unknown(name)
-            if name in self._repeated:
-                raise DataError(f"The data has several columns named '{name}'. Rename them.")
-            if isinstance(self._table, pd.DataFrame):
+            self._check_usable(name)
+            if isinstance(self._table, FileTable):
+                self._converted[name] = from_pandas(self._table.read([name])[name], name)
+            elif isinstance(self._table, pd.DataFrame):
                 self._converted[name] = from_pandas(self._table[self._keys[name]], name)
             else:
                 self._converted[name] = from_narwhals(_wrap(self._table)[name], name)
         return self._converted[name]
 
+    def prepare(self, nodes: Iterable[Node], what: str | None = None) -> None:
+        """Get ready for the whole columns that these expressions use; in memory, they are."""
+
+    def _check_usable(self, name: str) -> None:
+        if name not in self._keys:
+            raise self.unknown(name)
+        if name in self._repeated:
+            raise DataError(f"The data has several columns named '{name}'. Rename them.")
+
     def from_caller(self, name: str, member: str | None = None) -> Value | None:
         """The caller's `name` or `name$member`, as it was when first asked for."""
         label = name if member is None else f"{name}${member}"
         if label not in self._kept:
-            found: Any = next((scope[name] for scope in caller_scopes() if name in scope), None)
+            scopes = caller_scopes() if self.sees_caller else ()
+            found: Any = next((scope[name] for scope in scopes if name in scope), None)
             if member is not None and found is not None:
                 found = _member(found, name, member)
             if not is_data(found):
@@ -108,6 +135,8 @@ class Data:
                 table.columns = pd.Index([".".join(filter(None, map(str, key))) for key in keys])
             self.n, self.index = len(table.index), table.index
             return table.columns.tolist()
+        if isinstance(source, FileTable):
+            return self._snapshot_file(source)
         if isinstance(source, np.ndarray) and source.dtype.names:
             source = {name: source[name] for name in source.dtype.names}
         if isinstance(source, Mapping | pd.Series):
@@ -119,6 +148,14 @@ class Data:
         frame = frame.collect() if hasattr(frame, "collect") else frame.clone()
         self._table, self.n = frame.to_native(), len(frame)
         return list(frame.columns)
+
+    def _snapshot_file(self, table: FileTable) -> list[Any]:
+        try:
+            return self._snapshot(table.read())
+        except DataError:  # an ambiguous column matters only to a formula that uses it
+            self._snapshot(table.read([]))
+            self._table = table
+            return list(table.columns)
 
     def _snapshot_columns(self, source: Mapping[Any, Any]) -> None:
         columns = {str(key): self.adopt(column, str(key)) for key, column in source.items()}
@@ -133,13 +170,28 @@ class Data:
         self._converted = columns
 
 
+def _opened(source: object, name: str) -> Data:
+    """Data in memory, unless it is a large file or a Dask DataFrame."""
+    if isinstance(source, str | os.PathLike):
+        source = open_table(source)
+    is_large = isinstance(source, FileTable) and source.is_large
+    dask = sys.modules.get("dask.dataframe")
+    if not is_large and not (dask and isinstance(source, dask.DataFrame)):
+        return Data(source, name)
+    from glmlite.frame.chunked import ChunkedData, suppliers
+
+    if isinstance(source, FileTable):
+        return ChunkedData(suppliers.FileChunks(source), name)
+    return ChunkedData(suppliers.DaskChunks(copy.copy(source)), name)
+
+
 def _wrap(table: object) -> Any:
     import narwhals as nw
 
     frame: object = nw.from_native(table, pass_through=True)
     if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
         raise DataError(
-            "The data must be a pandas, Polars or Arrow table or a dict of columns, "
+            "The data must be a pandas, Polars, Arrow or Dask table, a dict of columns or a path, "
             f"not {type(table).__name__}."
         )
     return frame

@@ -1,7 +1,7 @@
 """The variables of a model, on the rows that it uses."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, overload
 
@@ -43,6 +43,20 @@ class ModelFrame:
     positions: Ints | None = None  # of the kept rows in the data; None if all
     n_missing: int = 0
     padded: tuple[Ints, Ints] | None = None  # the rows to label, and the kept ones among those
+
+    @property
+    def outline(self) -> "ModelFrame":
+        """At least some of the rows: enough to show each variable's kind, levels and scale."""
+        return self
+
+    @property
+    def whole(self) -> "ModelFrame":
+        """With all the rows in memory."""
+        return self
+
+    def where(self, test: Callable[["ModelFrame"], Bools]) -> "ModelFrame":
+        """`keep`, for a mask that `test` makes of each row alone."""
+        return self.keep(test(self))
 
     def keep(self, mask: Bools) -> "ModelFrame":
         """Without the rows where `mask` is false, as if they were absent."""
@@ -94,6 +108,7 @@ class ModelFrame:
         data = Data.capture(newdata)
         if data.n is None:
             raise DataError("The new data has no columns.")
+        data.prepare(self.terms.variables[label] for label in self.terms.predictors)
         replay = Replay(data, self.memory, self.data.functions)
         values: dict[str, Variable] = {}
         for label in (*self.terms.predictors, *self.terms.offsets):
@@ -136,7 +151,7 @@ class ModelFrame:
         first = int(flagged.argmax())
         row = first if self.positions is None else int(self.positions[first])
         count = int(flagged.sum())
-        others = f" and {count - 1:,} more" if count > 1 else ""
+        others = f" and {count - 1:,} more" if count > 1 and not self.data.is_part else ""
         return f"the row with index {self._index()[row : row + 1].tolist()[0]!r}{others}"
 
     def _take(self, rows: Ints) -> "ModelFrame":
@@ -187,11 +202,11 @@ class ModelFrame:
 
     def _complete(
         self, undecided: Bools | None, na_action: str, made_nan: list[str]
-    ) -> "ModelFrame":
+    ) -> tuple["ModelFrame", dict[str, bool]]:
         """Without the rows that have a missing value or no weight."""
         suspects = self._suspects()
         if not suspects and undecided is None and self.weights is None:
-            return self
+            return self, {}
         present = np.ones(self.n, dtype=bool) if self.weights is None else self.weights != 0
         gaps = {label: co.is_missing(value) & present for label, value in suspects}
         if undecided is not None:
@@ -204,15 +219,8 @@ class ModelFrame:
                     f"'{label}' is missing in {self._where(rows)}. Fill in the missing values, "
                     "or use na_action='omit'."
                 )
-            if label in made_nan:
-                warn(f"NaNs produced in {label}; those rows are dropped as missing.")
             missing |= rows
         kept = present & ~missing
-        if not kept.any():
-            cause = (
-                f"values are missing in {co.listed(list(gaps))}" if gaps else "all weights are 0"
-            )
-            raise DataError(f"There are no complete rows to fit: {cause}.")
         self._refuse_infinite(suspects, kept)
         if self.weights is not None and (negative := kept & (self.weights < 0)).any():
             raise DataError(f"The weights must not be negative, as in {self._where(negative)}.")
@@ -222,7 +230,8 @@ class ModelFrame:
             frame = replace(
                 frame, padded=(slots if self.positions is None else self.positions, slots)
             )
-        return frame if kept.all() else frame._take(np.flatnonzero(kept))
+        frame = frame if kept.all() else frame._take(np.flatnonzero(kept))
+        return frame, {label: label in made_nan for label in gaps}
 
 
 def model_frame(
@@ -239,7 +248,37 @@ def model_frame(
     check_choice("na_action", na_action, ("omit", "exclude", "fail"))
     if data.n == 0:
         raise DataError("The data has no rows.")
-    evaluator = Evaluator(data)
+    frame, gaps = complete_frame(Evaluator(data), terms, weights, subset, offset, extras, na_action)
+    if gaps or not frame.n:
+        report_gaps(frame, gaps, has_subset=subset is not None)
+    return frame._without_unused_levels()
+
+
+def report_gaps(frame: ModelFrame, gaps: Mapping[str, bool], *, has_subset: bool) -> None:
+    """Warn of the rows that a function made missing, and refuse a frame with none left."""
+    for label, made_nan in gaps.items():
+        if made_nan:
+            warn(f"NaNs produced in {label}; those rows are dropped as missing.")
+    if frame.n:
+        return
+    if has_subset and not gaps:
+        weighted = "" if frame.weights is None else " that have any weight"
+        raise DataError(f"There are no rows in the subset{weighted}.")
+    cause = f"values are missing in {co.listed(list(gaps))}" if gaps else "all weights are 0"
+    raise DataError(f"There are no complete rows to fit: {cause}.")
+
+
+def complete_frame(
+    evaluator: Evaluator,
+    terms: Terms,
+    weights: object,
+    subset: object,
+    offset: object,
+    extras: Mapping[str, Node] | None,
+    na_action: str,
+) -> tuple[ModelFrame, dict[str, bool]]:
+    """The usable rows, if any; and for each variable that cost rows, whether it made the NaNs."""
+    data = evaluator.data
     values: dict[str, Variable] = {}
     made_nan = []
     for label, node in terms.variables.items():
@@ -283,7 +322,7 @@ def model_frame(
             option_value(evaluator, subset, "subset"), isinstance(subset, str), n
         )
         frame = frame._take(rows)
-    return frame._complete(undecided, na_action, made_nan)._without_unused_levels()
+    return frame._complete(undecided, na_action, made_nan)
 
 
 def _new_variable(replay: Replay, node: Node, n: int) -> Variable:

@@ -72,6 +72,4 @@ def subset_rows(value: Value, is_r_code: bool, n: int) -> tuple[Ints, Bools | No
         if not is_r_code and (value < 0).any():
             raise DataError("To leave rows out, write subset as R code, as in '-c(1, 5)'.")
         rows = index_positions(value, n) if is_r_code else value.astype(np.intp)
-    if not len(rows):
-        raise DataError("There are no rows in the subset.")
     return rows, undecided

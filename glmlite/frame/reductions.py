@@ -19,7 +19,7 @@ class Reductions:
     def __init__(self, column: Value) -> None:
         missing = is_missing(column)
         self._size = len(column)
-        self._present = column[~missing] if missing.any() else column
+        self.present = column[~missing] if missing.any() else column
 
     def size(self) -> int:
         """The number of rows."""
@@ -27,30 +27,30 @@ class Reductions:
 
     def count(self) -> int:
         """The number of values."""
-        return len(self._present)
+        return len(self.present)
 
     def total(self, of: Callable[[Floats], Floats]) -> float:
         """The sum of an elementwise function of the values."""
-        return float(of(vector(self._present)).sum())
+        return float(of(vector(self.present)).sum())
 
     def extremes(self) -> tuple[float, float]:
         """The least and the greatest value."""
-        x = vector(self._present)
+        x = vector(self.present)
         return float(x.min(initial=np.inf)), float(x.max(initial=-np.inf))
 
     def quantiles(self, probabilities: Floats) -> Floats:
         """R's default quantiles."""
         if not self.count():
             return np.full(len(probabilities), np.nan)
-        return np.asarray(np.quantile(vector(self._present), probabilities))
+        return np.asarray(np.quantile(vector(self.present), probabilities))
 
-    def distinct(self) -> Floats:
-        """The distinct numbers, in order."""
-        return np.unique(vector(self._present))
+    def least_distinct(self, count: int) -> Floats:
+        """The first `count` distinct numbers, in order."""
+        return np.unique(vector(self.present))[:count]
 
     def levels(self) -> tuple[str, ...]:
         """The distinct values as levels, in order."""
-        return used_levels(as_factor(self._present))
+        return used_levels(as_factor(self.present))
 
 
 class Learn(Protocol):

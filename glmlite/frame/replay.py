@@ -36,15 +36,12 @@ class Replay(Evaluator):
     def _combine(self, node: Node, args: list[Result]) -> Result:
         if node in self.memory.constants:
             return self.memory.constants[node], False
-        if isinstance(node, Call) and node.function not in self._functions:
-            name = builtin_name(node.function)
-            picks_rows = name == "[" and args[0][1] and node.args[1] != Constant("")
-            lays_out_rows = name in ("c", "seq", "rep", "matrix")
-            if name in vectors.POSITIONAL or picks_rows or lays_out_rows:
-                raise DataError(
-                    f"{deparse(node)} depends on the other rows, so it has no value for new "
-                    "data. Compute it as a column, and fit with that."
-                )
+        is_builtin = isinstance(node, Call) and node.function not in self._functions
+        if is_builtin and args and uses_other_rows(node, args[0][1]):
+            raise DataError(
+                f"{deparse(node)} depends on the other rows, so it has no value for new "
+                "data. Compute it as a column, and fit with that."
+            )
         return super()._combine(node, args)
 
     def _remember(self, node: Node, value: Any, varies: bool) -> Result:
@@ -58,6 +55,14 @@ class Replay(Evaluator):
                 f"The new data has no column '{column}', which the model needs.{advice}"
             )
         return _conform(self.data.column(column), self.memory.prototypes[node], column), True
+
+
+def uses_other_rows(node: Node, first_varies: bool) -> bool:
+    """Whether a call of a built-in function, on columns, moves values between rows."""
+    assert isinstance(node, Call)
+    name = builtin_name(node.function)
+    picks_rows = name in ("[", "[[") and first_varies and node.args[1:2] != (Constant(""),)
+    return name in vectors.POSITIONAL or picks_rows or name in ("c", "seq", "rep", "matrix")
 
 
 def _conform(value: Value, prototype: Value, name: str) -> Value:

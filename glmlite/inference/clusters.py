@@ -14,7 +14,7 @@ from scipy import sparse
 from glmlite.arrays import Floats, Ints
 from glmlite.design import Block, Design, Rows
 from glmlite.errors import DataError
-from glmlite.formula import model_terms
+from glmlite.formula import Terms, model_terms
 from glmlite.frame import Factor, Matrix, ModelFrame
 from glmlite.frame.coercion import is_missing
 from glmlite.inference.leverage import rounding_near_one, works_on_codes
@@ -22,6 +22,7 @@ from glmlite.solvers.triangle import Solution
 from glmlite.solvers.working import Linearisation
 
 BATCH_ENTRIES = 1 << 21
+SEVERAL_WAYS = "To cluster in several ways, pass a data frame or text like 'firm + year'."
 
 
 def cluster_codes(frame: ModelFrame, cluster: object) -> list[Ints]:
@@ -29,22 +30,32 @@ def cluster_codes(frame: ModelFrame, cluster: object) -> list[Ints]:
     if isinstance(cluster, pd.DataFrame):
         ways = [_codes(frame, column, str(name)) for name, column in cluster.items()]
     elif isinstance(cluster, str):
-        terms = model_terms("~" + cluster.strip().removeprefix("~"), frame.data.columns)
+        terms = cluster_terms(frame, cluster)
         ways = [
             crossed([_codes(frame, terms.variables[label], label) for label in labels])
             for labels in terms.terms
         ]
     else:
         ways = [_codes(frame, cluster, "cluster")]
-    if not ways or not all(codes.any() for codes in ways):
-        raise DataError("cluster must divide the rows of the fit into at least two groups.")
+    check_groups([int(codes.max()) + 1 for codes in ways])
     return ways
+
+
+def cluster_terms(frame: ModelFrame, cluster: str) -> Terms:
+    """Each term is one way of clustering."""
+    return model_terms("~" + cluster.strip().removeprefix("~"), frame.data.columns)
+
+
+def check_groups(counts: Sequence[int]) -> None:
+    """Refuse a way of clustering that has one cluster."""
+    if min(counts, default=0) < 2:
+        raise DataError("cluster must divide the rows of the fit into at least two groups.")
 
 
 def _codes(frame: ModelFrame, expression: object, label: str) -> Ints:
     value = frame.evaluate(expression, label)
     if isinstance(value, Matrix):
-        raise DataError("To cluster in several ways, pass a data frame or text like 'firm + year'.")
+        raise DataError(SEVERAL_WAYS)
     if (missing := is_missing(value)).any():
         raise DataError(
             f"The cluster '{label}' is missing in {missing.sum():,} of the fit's rows, first at "
@@ -61,35 +72,45 @@ def crossed(ways: Sequence[Ints]) -> Ints:
 def clustered_meat(
     rows: Rows, linearisation: Linearisation, solution: Solution, ways: list[Ints], type: str
 ) -> Floats:
-    """The variance of the rotated score. Several ways combine by inclusion and exclusion."""
-    meat = np.zeros((solution.rank, solution.rank))
-    for size in range(1, len(ways) + 1):
-        for codes in map(crossed, combinations(ways, size)):
-            if type in ("HC0", "HC1"):
-                part = _plain_meat(rows, linearisation, solution, codes)
-                part *= 1 + 1 / codes.max()  # G / (G - 1)
-            else:
-                part = _adjusted_meat(rows, linearisation, solution, codes, type)
-            meat += part if size % 2 else -part
-    return meat * (rows.n - 1) / (rows.n - solution.rank) if type == "HC1" else meat
+    """The variance of the rotated score."""
+    subsets = [some for size in range(len(ways)) for some in combinations(ways, size + 1)]
+    meats = [
+        plain_meat(rows.design, solution, scores(rows, linearisation, codes))
+        if type in ("HC0", "HC1")
+        else _adjusted_meat(rows, linearisation, solution, codes, type)
+        for codes in map(crossed, subsets)
+    ]
+    return combined(meats, list(map(len, subsets)), rows.n, type)
 
 
-def _plain_meat(
-    rows: Rows, linearisation: Linearisation, solution: Solution, codes: Ints
-) -> Floats:
-    count = int(codes.max()) + 1
+def combined(meats: Sequence[Floats], ways: Sequence[int], n: int, type: str) -> Floats:
+    """Inclusion and exclusion, given how many ways each meat's clusters cross."""
+    meat = np.asarray(sum(m if size % 2 else -m for m, size in zip(meats, ways, strict=True)))
+    return meat * (n - 1) / (n - len(meat)) if type == "HC1" else meat
+
+
+def scores(rows: Rows, linearisation: Linearisation, codes: Ints) -> sparse.csr_array:
+    """Each cluster's total score, with its columns in `_column_order`."""
+    count, first = int(codes.max()) + 1, rows.first or 0
 
     def cluster_scores(block: Block) -> sparse.csr_array:
-        local = linearisation(block)
-        members = _one_per_row(local.weights * local.residuals, codes[block.rows], count)
+        local, own = linearisation(block), codes[block.rows.start - first :][: len(block)]
+        members = one_per_row(local.weights * local.residuals, own, count)
         return members.T.tocsr() @ _sparse_columns(block)
 
-    scores, root = rows.reduce(cluster_scores), solution.root[_column_order(rows.design)]
-    if works_on_codes(rows.design, solution) and scores.nnz < 0.05 * count * len(root):
-        return np.asarray(root.T @ ((scores.T @ scores) @ root))
-    step = max(BATCH_ENTRIES // len(root), 1)
-    batches = (scores[start : start + step].toarray() @ root for start in range(0, count, step))
-    return np.asarray(sum(batch.T @ batch for batch in batches))
+    return rows.reduce(cluster_scores)
+
+
+def plain_meat(design: Design, solution: Solution, scores: sparse.csr_array) -> Floats:
+    """The rotated sum of squares of G clusters' scores, times G / (G - 1)."""
+    count, root = scores.shape[0], solution.root[_column_order(design)]
+    if works_on_codes(design, solution) and scores.nnz < 0.05 * count * len(root):
+        meat = root.T @ ((scores.T @ scores) @ root)
+    else:
+        step = max(BATCH_ENTRIES // len(root), 1)
+        batches = (scores[start : start + step].toarray() @ root for start in range(0, count, step))
+        meat = sum(batch.T @ batch for batch in batches)
+    return np.asarray(meat * count / (count - 1))
 
 
 def _adjusted_meat(
@@ -137,7 +158,8 @@ def _equal_clusters(codes: Ints, width: int) -> Iterator[Ints]:
             yield order[firsts[start : start + step, None] + np.arange(size)]
 
 
-def _one_per_row(values: Floats, columns: Ints, width: int) -> sparse.csr_array:
+def one_per_row(values: Floats, columns: Ints, width: int) -> sparse.csr_array:
+    """A matrix with one entry in each row."""
     return sparse.csr_array((values, columns, np.arange(len(values) + 1)), (len(values), width))
 
 
@@ -147,7 +169,7 @@ def _sparse_columns(block: Block) -> sparse.csr_array:
     entries = (block.dense.T.ravel(), np.tile(np.arange(width), n), np.arange(n + 1) * width)
     parts = [sparse.csr_array(entries, (n, width))]
     for piece, (codes, slope) in zip(block.design.pieces, block.coded, strict=True):
-        cells = _one_per_row(np.ones(n) if slope is None else slope, codes, piece.cells)
+        cells = one_per_row(np.ones(n) if slope is None else slope, codes, piece.cells)
         parts.append(cells @ sparse.csr_array(piece.coding))
     return sparse.hstack(parts, format="csr") if block.coded else parts[0]
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
+from glmlite.design.rows import carried
 from glmlite.distributions import pchisq, pf
 from glmlite.errors import ModelError, check_choice, warn
 from glmlite.inference.protocol import LinearModel
@@ -18,6 +19,8 @@ Test = str | bool | None
 def choose_test(fit: LinearModel, test: Test) -> str | None:
     """ "F", "Chisq", "Rao" or None. By default, F when the dispersion is estimated."""
     check_choice("test", test, (None, True, False, "none", "F", "Chisq", "LRT", "Rao"))
+    if test is None and not fit.family.tested_by_default:
+        return None
     if test is None or test is True:
         return "Chisq" if fit.df_test == inf else "F"
     if test == "Rao" and fit.kind != "glm":
@@ -51,9 +54,10 @@ def rao_statistic(smaller: Rows, linearisation: Linearisation, larger: Rows) -> 
         local = linearisation(block)
         return np.array([local.residuals, local.weights])
 
-    residuals, weights = smaller.collect(residuals_and_weights)
-    solution = LeastSquares(larger).solve(
-        lambda block: (residuals[block.rows], weights[block.rows])
-    )
+    def problem(block: Block) -> tuple[Floats, Floats]:
+        residuals, weights = carried(block)
+        return residuals, weights
+
+    solution = LeastSquares(larger.carrying(smaller, residuals_and_weights)).solve(problem)
     effects = solution.effects[smaller.design.intercept and larger.design.intercept :]
     return float(effects @ effects)

@@ -150,7 +150,7 @@ def _level_comparisons(
                 f"{name} is in an interaction, so its main effect compares levels only where the "
                 f"other variables' columns are zero. emmeans({name!r}).pairs() averages over them."
             )
-        factor = fit.frame.values[term.label]
+        factor = fit.frame.outline.values[term.label]
         assert isinstance(factor, Factor)
         coding = term.codings[term.label].columns(np.arange(len(factor.levels)))
         kind, contrasts = _contrasts(given, factor.levels)

@@ -18,9 +18,9 @@ def normal_loglik(rss: float, n: int) -> float:
 
 def log_weights(rows: Rows) -> float:
     """The sum of the logs of the prior weights."""
-    if rows.frame.weights is None:
+    if rows.frame.outline.weights is None:
         return 0.0
-    return rows.reduce(lambda block: float(np.log(block.prior_weights).sum()))
+    return rows.without_predictors().reduce(lambda block: float(np.log(block.prior_weights).sum()))
 
 
 def glm_loglik(rows: Rows, family: Family, beta: Floats, deviance: float) -> float:
@@ -57,10 +57,10 @@ def pearson_statistic(rows: Rows, linearisation: Linearisation) -> float:
 
 def null_deviance(rows: Rows, family: Family) -> float:
     """The deviance with only the intercept and offset, where the model has them."""
-    link = family.link
+    rows, link = rows.without_predictors(), family.link
     eta: Floats = np.zeros(1)
     if rows.design.intercept:
-        if rows.frame.offset is not None:
+        if rows.frame.outline.offset is not None:
             return irls(rows.through(rows.design.select([])), family, diagnose=False).deviance
         total, weight = rows.reduce(
             lambda block: np.array([weighted_sum(block, block.y), block.prior_weights.sum()])

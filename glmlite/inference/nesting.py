@@ -1,16 +1,16 @@
 """Whether models can be compared: the same rows and response, and one within the other."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import cast
 
 import numpy as np
 
 from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
-from glmlite.design.rows import response_of
+from glmlite.design.rows import carried, response_of
 from glmlite.errors import ModelError
 from glmlite.frame import Factor, Matrix, ModelFrame, Variable
+from glmlite.frame.chunked import holds
 from glmlite.inference.protocol import LinearModel, Model
 from glmlite.inference.reproduction import reproduction_obstacle, trials_of
 from glmlite.solvers.least_squares import factorise
@@ -30,13 +30,15 @@ def check_same_data(fits: Sequence[Model], names: Sequence[str]) -> None:
         )
         if frame.n != first.n:
             raise ModelError(f"{pair} used different rows: {first.n:,} and {frame.n:,}. {advice}")
-        same_response = _same(_response(first), _response(frame))
+        same_response = holds(lambda a, b: _same(_response(a), _response(b)), first, frame)
         responses = first.terms.response, frame.terms.response
         if "mle" in (fits[0].kind, fit.kind):  # it counts successes; a function names no response
             same_response = None in responses or _same(
                 *(_response(each.frame) * trials_of(each) for each in (fits[0], fit))
             )
-        if not _same_positions(first, frame) or not (same_response or len(set(responses)) > 1):
+        if not holds(_same_positions, first, frame) or not (
+            same_response or len(set(responses)) > 1
+        ):
             raise ModelError(f"{pair} used different rows or response values. {advice}")
         if not same_response:
             raise ModelError(
@@ -85,56 +87,72 @@ def obstacle(smaller: Model, larger: Model) -> str | None:
 
 
 def _same_weights(first: Rows, second: Rows) -> bool:
-    def weights(rows: Rows) -> Floats:
-        return rows.collect(lambda block: block.prior_weights)
+    def differ(block: Block) -> bool:
+        return not _same(block.prior_weights, carried(block))
 
     unweighted = all(
-        rows.frame.weights is None
-        and not isinstance(rows.frame.values[rows.frame.terms.response or ""], Matrix)
-        for rows in (first, second)
+        frame.weights is None and not isinstance(frame.values[frame.terms.response or ""], Matrix)
+        for frame in (first.frame.outline, second.frame.outline)
     )
-    return unweighted or _same(weights(first), weights(second))
+    if unweighted:
+        return True
+    return not first.carrying(second, lambda block: block.prior_weights).reduce(differ)
 
 
 def spans_within(smaller: LinearModel, larger: LinearModel) -> bool:
     """Whether every linear predictor of `smaller`, offset and all, is one of `larger`."""
     inner, outer = smaller.rows, larger.rows
-    same_offset = _same(inner.frame.offset, outer.frame.offset)
+    has_offset = any(rows.frame.outline.offset is not None for rows in (inner, outer))
+    same_offset = not has_offset or holds(_same_offset, inner.frame, outer.frame)
     if same_offset and _columns_repeat(inner, outer):
         return True
     # One arbitrary combination of the columns stands for them all.
     direction = smaller.solution.root @ (2 + np.sin(np.arange(smaller.solution.rank)))
-    vectors = [inner.collect(lambda block: block.times(direction))]
+    both = outer.carrying(inner, lambda block: np.array([block.times(direction), _offset(block)]))
+    vectors: list[Callable[[Block], Floats]] = [lambda block: carried(block)[0]]
     if not same_offset:
-        offsets = [0.0 if f.offset is None else f.offset for f in (inner.frame, outer.frame)]
-        vectors.append(np.asarray(offsets[0] - offsets[1]))
+        vectors.append(lambda block: carried(block)[1] - _offset(block))
     root = factorise(outer).root
-    return all(_is_explained(outer, root, vector) for vector in vectors)
+    return all(_is_explained(both, root, vector) for vector in vectors)
+
+
+def _same_offset(first: ModelFrame, second: ModelFrame) -> bool:
+    return _same(first.offset, second.offset)
+
+
+def _offset(block: Block) -> Floats:
+    return np.zeros(len(block)) if block.offset is None else block.offset
 
 
 def _columns_repeat(inner: Rows, outer: Rows) -> bool:
     """Whether each column of `inner` is, by name and by its variables, a column of `outer`."""
     theirs = {term.label: term for term in outer.design.terms}
-    values, other_values = inner.frame.values, outer.frame.values
-    return inner.design.intercept <= outer.design.intercept and all(
+    labels = {label for term in inner.design.terms for label in term.variables}
+
+    def same_values(first: ModelFrame, second: ModelFrame) -> bool:
+        return all(_same(first.values[label], second.values[label]) for label in labels)
+
+    same_names = inner.design.intercept <= outer.design.intercept and all(
         term.label in theirs
         and term.codings.keys() == theirs[term.label].codings.keys()
         and all(coding is theirs[term.label].codings[key] for key, coding in term.codings.items())
-        and all(_same(values[label], other_values[label]) for label in term.variables)
         for term in inner.design.terms
     )
+    return same_names and (not labels or holds(same_values, inner.frame, outer.frame))
 
 
-def _is_explained(rows: Rows, root: Floats, vector: Floats) -> bool:
-    size = np.linalg.norm(vector)
-    for _ in range(2):  # the second round removes the first one's rounding
+def _is_explained(rows: Rows, root: Floats, vector: Callable[[Block], Floats]) -> bool:
+    beta, squares = np.zeros(len(root)), []
 
-        def score(block: Block, rest: Floats = vector) -> Floats:
-            return block.transposed_times(rest[block.rows])
+    def score_and_square(block: Block) -> Floats:
+        rest = vector(block) - block.times(beta)
+        return np.append(block.transposed_times(rest), rest @ rest)
 
-        beta = root @ (rows.reduce(score) @ root)
-        vector = vector - rows.collect(partial(Block.times, beta=beta))
-    return bool(np.linalg.norm(vector) <= LEFT_OVER * size)
+    for _ in range(3):  # the second round removes the first one's rounding; the third measures
+        sums = rows.reduce(score_and_square)
+        beta += root @ (sums[:-1] @ root)
+        squares.append(sums[-1])
+    return bool(squares[-1] <= LEFT_OVER**2 * squares[0])
 
 
 def same_fixed_effects(first: LinearModel, second: LinearModel) -> bool:

@@ -100,7 +100,7 @@ def _error_variance(fit: LinearModel, frame: ModelFrame, weights: object) -> Flo
             "interval='confidence' gives an interval for the mean."
         )
     if weights is None:
-        if frame.weights is None and fit.frame.weights is not None:
+        if frame.weights is None and fit.frame.outline.weights is not None:
             warn("The fit is weighted, but these intervals assume weights of 1. Pass weights=.")
         return fit.dispersion if frame.weights is None else fit.dispersion / frame.weights
     values = frame.evaluate(weights, "weights")

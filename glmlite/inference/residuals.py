@@ -7,6 +7,8 @@ import numpy as np
 from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
 from glmlite.errors import check_choice
+from glmlite.frame.chunked import ChunkedFrame
+from glmlite.frame.chunked.quantiles import exact_quantiles
 from glmlite.report.summaries import Residuals
 from glmlite.solvers.working import Linearisation
 
@@ -34,6 +36,13 @@ def residual_function(linearisation: Linearisation, type: str) -> Callable[[Bloc
 
 def describe_residuals(rows: Rows, of: Callable[[Block], Floats], *, listed: bool) -> Residuals:
     """All the residuals by name if `listed`, or else their five quartiles."""
+    if isinstance(rows.frame, ChunkedFrame) and not listed:
+        return Residuals(
+            exact_quantiles(
+                lambda tally, add: rows.by_chunk(lambda part: tally(part.collect(of)), add),
+                *(rows.n, np.linspace(0, 1, 5)),
+            )
+        )
     values = rows.collect(of)
     return Residuals(values, rows.frame.row_names()) if listed else Residuals(quartiles(values))
 

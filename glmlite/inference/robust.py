@@ -9,6 +9,7 @@ from glmlite.arrays import Floats, Ints
 from glmlite.design import Block, Rows
 from glmlite.design.block import assemble
 from glmlite.errors import ModelError, check_choice, warn
+from glmlite.inference.chunked_clusters import chunked_meat
 from glmlite.inference.clusters import cluster_codes, clustered_meat, crossed
 from glmlite.inference.leverage import EPSILON, leverage_function, works_on_codes
 from glmlite.inference.protocol import LinearModel
@@ -31,15 +32,13 @@ def shifted_root(fit: LinearModel, vcov: Vcov, cluster: object) -> Floats:
         return fit.rows.design.shifted(_given_root(fit, vcov))
     type = ("HC1" if fit.kind == "lm" else "HC0") if vcov is None else vcov
     check_choice("The covariance type", type, TYPES)
-    ways = None if cluster is None else cluster_codes(fit.frame, cluster)
     if not fit.df_residual or not solution.rank:
         return solution.root * np.nan
-    if ways is None:
+    if cluster is None:
         refuse_correlated(fit, type, "Pass cluster=, with each correlated group in one cluster.")
         meat = _rowwise_meat(fit.whitened_rows, fit.linearisation, solution, type)
     else:
-        _check_groups_are_whole(fit.correlated_groups, ways)
-        meat = clustered_meat(fit.whitened_rows, fit.linearisation, solution, ways, type)
+        meat = _clustered_meat(fit, cluster, type)
     root, indefinite = _matrix_root(meat)
     if indefinite:
         warn(
@@ -47,6 +46,15 @@ def shifted_root(fit: LinearModel, vcov: Vcov, cluster: object) -> Floats:
             "negative part is set to zero. One of the ways may have too few clusters."
         )
     return solution.root @ root
+
+
+def _clustered_meat(fit: LinearModel, cluster: object, type: str) -> Floats:
+    problem = fit.whitened_rows, fit.linearisation, fit.solution
+    if (meat := chunked_meat(*problem, cluster, type)) is not None:
+        return meat
+    ways = cluster_codes(fit.frame, cluster)
+    _check_groups_are_whole(fit.correlated_groups, ways)
+    return clustered_meat(*problem, ways, type)
 
 
 def describe_covariance(vcov: Vcov, cluster: object) -> str | None:

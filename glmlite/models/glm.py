@@ -168,7 +168,7 @@ class GlmFit(LinearFit):
     @property
     def success(self) -> str | None:
         """The level whose probability is modelled, when the response is a factor or text."""
-        response = self.frame.values[response_label(self.frame)]
+        response = self.frame.outline.values[response_label(self.frame)]
         return " or ".join(response.levels[1:]) if isinstance(response, Factor) else None
 
     def parts(self) -> Sequence[Part]:

@@ -141,4 +141,5 @@ class LmFit(LinearFit):
         def extremes(block: Block) -> Floats:
             return np.array([-block.prior_weights.min(), block.prior_weights.max()])
 
-        return self.frame.weights is not None and bool(self.rows.reduce(extremes, np.maximum).sum())
+        weighted = self.frame.outline.weights is not None
+        return weighted and bool(self.rows.reduce(extremes, np.maximum).sum())

@@ -4,11 +4,12 @@ from math import inf
 
 import numpy as np
 
-from glmlite.arrays import Floats
+from glmlite.arrays import Bools, Floats
 from glmlite.design import Block, Rows
 from glmlite.errors import DataError, warn
 from glmlite.families import Family
 from glmlite.frame import Factor, Matrix, ModelFrame
+from glmlite.frame.coercion import numbers
 
 
 def response_label(frame: ModelFrame) -> str:
@@ -19,7 +20,7 @@ def response_label(frame: ModelFrame) -> str:
 def require_numbers(frame: ModelFrame) -> None:
     """Refuse a response that is text or has several columns."""
     label = response_label(frame)
-    value = frame.values[label]
+    value = frame.outline.values[label]
     if isinstance(value, Factor):
         raise DataError(
             f"The response {label} is text or a factor, with values such as "
@@ -36,7 +37,7 @@ def require_numbers(frame: ModelFrame) -> None:
 def with_trials(frame: ModelFrame) -> ModelFrame:
     """Check a binomial response's form, and leave out rows with no trials."""
     label = response_label(frame)
-    value = frame.values[label]
+    value = frame.outline.values[label]
     if isinstance(value, Factor) and len(value.levels) == 1:
         raise DataError(
             f"The binomial response {label} is always {value.levels[0]!r}, so it is not known "
@@ -49,12 +50,18 @@ def with_trials(frame: ModelFrame) -> ModelFrame:
         )
     if not isinstance(value, Matrix) or len(value.columns) == 1:
         return frame
-    if len(value.columns) > 2 or value.columns.min() < 0:
+    return frame.where(_has_trials)
+
+
+def _has_trials(frame: ModelFrame) -> Bools:
+    label = response_label(frame)
+    counts = numbers(frame.values[label])
+    if len(counts) > 2 or (counts < 0).any():
         raise DataError(
             f"The binomial response {label} must be two columns, of successes and of failures, "
             "with no negative count."
         )
-    return frame.keep(value.columns[0] + value.columns[1] > 0)
+    return np.asarray(counts[0] + counts[1] > 0)
 
 
 def check_range(rows: Rows, family: Family) -> None:
@@ -72,7 +79,7 @@ def check_range(rows: Rows, family: Family) -> None:
             fraction = np.maximum.reduce(np.abs(counts - np.rint(counts)))
         return np.array([-np.minimum.reduce(block.y), np.maximum.reduce(block.y), fraction])
 
-    lowest, highest, fraction = rows.reduce(extremes, np.maximum)
+    lowest, highest, fraction = rows.without_predictors().reduce(extremes, np.maximum)
     lowest, label = -lowest, response_label(rows.frame)
     if takes_trials and (lowest < 0 or highest > 1):
         raise DataError(

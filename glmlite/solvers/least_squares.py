@@ -124,7 +124,9 @@ class LeastSquares:
         return np.append(aliasing.kept, self.rows.design.width)
 
 
-def factorise(rows: Rows, weights: Callable[[Block], Floats] | None = None) -> Solution:
+def factorise(
+    rows: Rows, weights: Callable[[Block], Floats] | None = None, tol: float = TOLERANCE
+) -> Solution:
     """The factor and aliasing of the design alone."""
 
     def problem(block: Block) -> tuple[Floats, Floats | None]:
@@ -132,7 +134,7 @@ def factorise(rows: Rows, weights: Callable[[Block], Floats] | None = None) -> S
         arbitrary = np.sin(np.square(np.arange(1.0, len(block) + 1)))
         return arbitrary, None if weights is None else weights(block)
 
-    return LeastSquares(rows).solve(problem)
+    return LeastSquares(rows, tol).solve(problem)
 
 
 def _weighted_triangle(columns: Floats, z: Floats, weights: Floats | None) -> Floats:
@@ -163,7 +165,7 @@ def fit_linear(rows: Rows, tol: float = TOLERANCE) -> Solution:
     design = rows.design
     response = design.sample.get(rows.frame.terms.response or "")
     shift = 0.0
-    if design.intercept and rows.frame.offset is None and isinstance(response, np.ndarray):
+    if design.intercept and rows.frame.outline.offset is None and isinstance(response, np.ndarray):
         shift = float(exact_shift(response))
 
     def problem(block: Block) -> tuple[Floats, Floats | None]:

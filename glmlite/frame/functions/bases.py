@@ -50,7 +50,7 @@ def _scale(
 def _learn_polynomials(column: Reductions, degree: int) -> tuple[float, float, _Recurrence]:
     """The three-term recurrence of the monic orthogonal polynomials of x, centred and scaled."""
     lowest, highest = finite_extremes(column)
-    if degree >= (distinct := len(column.distinct())):
+    if degree >= (distinct := len(column.least_distinct(degree + 1))):
         raise FormulaError(f"The degree must be less than the {distinct} unique values.")
     centre, spread = mean(column), (highest - lowest) / 4
     alpha: dict[int, float] = {}

@@ -172,10 +172,12 @@ def _interaction(
     levels = [label for label in labels if label is not None]
     if len(set(levels)) < len(levels):
         raise FormulaError("Two combinations of levels get the same name. Choose another sep.")
-    if not co.flag(drop) and math.prod(len(f.levels) for f in factors) <= _MAX_LEVELS:
-        every = product(*(factor.levels for factor in reversed(factors)))
-        levels = list(dict.fromkeys(separator.join(reversed(cell)) for cell in every))
-    return Factor(co.recode(cells, labels, levels), tuple(levels))
+    if math.prod(len(f.levels) for f in factors) > _MAX_LEVELS:
+        return Factor(co.recode(cells, labels, levels), tuple(levels))
+    every = product(*(factor.levels for factor in reversed(factors)))
+    levels = list(dict.fromkeys(separator.join(reversed(cell)) for cell in every))
+    crossed = Factor(co.recode(cells, labels, levels), tuple(levels))
+    return _factor(crossed, learn=learn) if co.flag(drop) else crossed
 
 
 def _paste(*values: Value, sep: Value | str = " ") -> Strings:

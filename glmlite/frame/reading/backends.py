@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from glmlite.frame.coercion import collation_key
+from glmlite.frame.coercion import logical, strings
+from glmlite.frame.reading import arrow
 from glmlite.frame.reading.database import Connection, connect
 from glmlite.frame.reading.layout import ROW_NAMES
 from glmlite.frame.reading.options import Options
-from glmlite.frame.reading.sources import Kind, Source
+from glmlite.frame.reading.sources import Kind, ParquetSource, Source
 from glmlite.frame.reading.table import FileTable
+from glmlite.frame.values import Value
 
 _VECTOR_ROWS = 2048  # DuckDB hands over whole vectors
 _WIDE = 60  # from about this many columns, finding shared expressions costs more than it saves
@@ -30,7 +33,7 @@ class FrameTable(FileTable):
     def __init__(
         self, paths: Sequence[Path], read: Callable[[Path, Options], pd.DataFrame], options: Options
     ) -> None:
-        super().__init__(paths)
+        super().__init__(paths, options)
         frames = [read(path, options) for path in paths]
         self._share_columns([list(frame.columns) for frame in frames])
         for name in self.columns:
@@ -48,12 +51,18 @@ class QueryTable(FileTable):
     def __init__(
         self, paths: Sequence[Path], open_file: Callable[[Path, Options], Source], options: Options
     ) -> None:
-        super().__init__(paths)
+        super().__init__(paths, options)
         self._sources = [open_file(path, options) for path in paths]
         self._share_columns([[n for n in s.fields if n != ROW_NAMES] for s in self._sources])
         self.streamable = all(source.streamable for source in self._sources)
         self._kinds: dict[str, Kind] = dict.fromkeys(self.check(options.text), "text")
         self._levels: dict[str, list[str]] = {}
+
+    def declared(self, names: list[str]) -> dict[str, Value]:
+        self._find_kinds(names)
+        empty: dict[Kind, Value] = {"text": strings([]), "logical": logical(np.empty(0, bool))}
+        empty["number"] = empty["empty"] = np.empty(0)
+        return {name: empty[kind] for name in names if (kind := self._kinds[name]) in empty}
 
     def _read(self, names: list[str]) -> pd.DataFrame:
         # Row names from several files would repeat.
@@ -69,6 +78,11 @@ class QueryTable(FileTable):
 
     def _blocks(self, names: list[str], rows: int) -> Iterator[pd.DataFrame]:
         self._find_kinds(names)
+        kinds = {name: self._kinds[name] for name in names}
+        if isinstance(self._sources[0], ParquetSource) and arrow.can_read(kinds):
+            for source in self._sources:
+                yield from arrow.batches(source, kinds, rows)
+            return
         self._find_levels([name for name in names if self._kinds[name] == "text"])
         for source in self._sources:
             with connect(source.path) as connection:
@@ -88,7 +102,7 @@ class QueryTable(FileTable):
         columns = []
         for i, name in enumerate(names):
             kind = self._kinds[name]
-            cast = _CASTS["number" if streaming and kind == "integer" else kind]
+            cast = _CASTS[kind]
             if streaming and kind == "text":
                 # Codes cross into Python several times faster than strings.
                 levels = self._levels[name] or [""]
@@ -122,7 +136,7 @@ class QueryTable(FileTable):
             for levels, values in zip(found.values(), row, strict=True):
                 levels.update(value for value in values or () if value is not None)
         for name, levels in found.items():
-            self._levels[name] = sorted(levels, key=collation_key)
+            self._levels[name] = sorted(levels)
 
 
 def _named(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:

@@ -52,14 +52,14 @@ def read_data(path: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> 
 
 
 def open_table(path: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> FileTable:
-    """Open what `read_data` reads, to take only some columns or a chunk of rows at a time.
+    """Open what `read_data` reads, without reading it yet. As `data`, it brings its options.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "trial.csv")
     ...     _ = path.write_text("dose,alive\\n1,9\\n2,4\\n3,1\\n")
     ...     [chunk["alive"].tolist() for chunk in open_table(path).chunks(["alive"], rows=2)]
-    [[9.0, 4.0], [1.0]]
+    [[9, 4], [1]]
     """
     settings, paths = Options.of(options), _find_files(path)
     formats = set(map(_format_of, paths))

@@ -9,6 +9,10 @@ import numpy as np
 import pandas as pd
 
 from glmlite.errors import DataError, did_you_mean
+from glmlite.frame.reading.options import Options
+from glmlite.frame.values import Value
+
+LARGE_BYTES = 64 << 20  # from this size on, a model streams its files
 
 
 class FileTable(ABC):
@@ -23,10 +27,24 @@ class FileTable(ABC):
     columns: tuple[str, ...]
     streamable = False
 
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self.paths = tuple(paths)
+    def __init__(self, paths: Sequence[Path], options: Options) -> None:
+        self.paths, self.options = tuple(paths), options
         self._stamps = [_stamp(path) for path in paths]
         self.size_bytes = sum(size for size, _ in self._stamps)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a model should pass over it in chunks."""
+        return self.streamable and self.size_bytes >= LARGE_BYTES
+
+    @property
+    def identity(self) -> object:
+        """Equal for tables of the same files, read in the same way."""
+        return self.paths, self._stamps, self.options
+
+    def declared(self, names: list[str]) -> dict[str, Value]:
+        """Those of these columns whose type is the same in every chunk, without their rows."""
+        return {}
 
     def read(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """All rows of `columns`, or of every column, indexed by the row names if there are any."""
@@ -42,18 +60,14 @@ class FileTable(ABC):
     def chunks(self, columns: Sequence[str], rows: int) -> Iterator[pd.DataFrame]:
         """`columns` in file order, at most `rows` at a time, indexed by position in the whole.
 
-        Every chunk has the same types: float64 for numbers, "boolean" for logicals and, except from
-        R and Stata files, categoricals with the levels of all the rows for text, sorted as R would.
+        Text comes as categoricals. A column's type and categories may differ between chunks, as
+        integers do from integers with a missing value.
         """
         if rows < 1:
             raise DataError(f"A chunk needs at least one row, not {rows}.")
         start = 0
         for block in self._blocks(self.check(columns), rows):
             self._check_unchanged()
-            changes = {name: _chunk_type(column) for name, column in block.items()}
-            for name, dtype in changes.items():
-                if dtype and block[name].dtype != dtype:
-                    block[name] = block[name].astype(dtype)
             block.index = pd.RangeIndex(start, start + len(block))
             start += len(block)
             for first in range(0, len(block), rows):
