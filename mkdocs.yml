@@ -1,0 +1,38 @@
+site_name: glmlite
+theme:
+  name: readthedocs
+  highlightjs: false
+nav:
+  - index.md
+  - Coming from R: from-r.md
+  - Coming from statsmodels: from-statsmodels.md
+  - formulas.md
+  - models.md
+  - gls.md
+  - comparing.md
+  - hypotheses.md
+  - diagnostics.md
+  - likelihood.md
+  - plots.md
+  - files.md
+  - cli.md
+  - differences.md
+  - numerics.md
+  - benchmarks.md
+  - api.md
+  - architecture.md
+validation:
+  omitted_files: warn
+  anchors: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            show_bases: false
+            members_order: source
