@@ -151,7 +151,9 @@ class ReferenceGrid:
             return values, None
         rest = tuple(label for label in frame.terms.predictors if label not in values)
         terms = replace(frame.terms, predictors=rest)
-        new = replace(frame, terms=terms, offset_option=self._offset_option).for_new_data(data)
+        new = replace(frame.outline, terms=terms, offset_option=self._offset_option).for_new_data(
+            data
+        )
         return new.values | values, new.offset
 
     def _fixed_offset(self) -> float:

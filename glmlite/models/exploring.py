@@ -81,7 +81,7 @@ class Exploring:
             raise LimitError(f"That is {int(n) * frame.n:,} values: the limit is {MOST_DRAWS:,}.")
         draws = self._draws(int(n), np.random.default_rng(seed))
         table = frame.label(draws.T, [f"sim_{number + 1}" for number in range(n)])
-        response = frame.values.get(frame.terms.response or "")
+        response = frame.outline.values.get(frame.terms.response or "")
         if isinstance(response, Factor) and len(response.levels) == 2:
             levels = pd.CategoricalDtype(list(response.levels), response.ordered)
             codes = table.fillna(-1).to_numpy(dtype=int).T

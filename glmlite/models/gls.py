@@ -70,6 +70,8 @@ def _fit(call: Call) -> GlsFit:
     structures = [each for each in (correlation, *(part for _, part in functions)) if each]
     extras = {label: node for each in structures for label, node in each.variables().items()}
     frame = call.frame(weights=None, extras=extras)
+    if structures:  # they relate rows that may lie in different chunks
+        frame = frame.whole
     require_numbers(frame)
     rows = rows_of(call, frame)
     if structures:

@@ -18,7 +18,7 @@ from glmlite.formula import deparse
 from glmlite.inference import wald
 from glmlite.inference.likelihood import normal_loglik
 from glmlite.inference.protocol import Kind, Model
-from glmlite.inference.residuals import quartiles
+from glmlite.inference.residuals import describe_residuals, quartiles, residual_function
 from glmlite.inference.squares import sums_of_squares
 from glmlite.models import gls_results as results
 from glmlite.models.fit import Summary
@@ -222,13 +222,18 @@ class GlsFit(LinearFit):
     def summary_parts(self, summary: Summary) -> Sequence[Part]:
         with np.errstate(all="ignore"):
             root = summary.covariance_root / np.asarray(summary.tests.errors)[:, None]
-        pearson = self._residuals("pearson")
         deviations: Floats = np.empty(0)
         if self.nobs <= MOST_RESIDUALS_LISTED:
-            residuals = Residuals(pearson, self.frame.row_names())
+            residuals = Residuals(self._residuals("pearson"), self.frame.row_names())
             deviations = self._scale * (self.errors.sd if self.errors else np.ones(self.nobs))
+        elif self.errors is None:
+            raw = describe_residuals(
+                self.rows, residual_function(self.linearisation, "response"), listed=False
+            )
+            with np.errstate(all="ignore"):
+                residuals = Residuals(np.divide(raw.values, self._scale))
         else:
-            residuals = Residuals(quartiles(pearson))
+            residuals = Residuals(quartiles(self._residuals("pearson")))
         return gls_summary(
             *(self._outline(), summary.tests, root @ root.T, residuals),
             aic=self.aic,
@@ -278,10 +283,13 @@ class GlsFit(LinearFit):
 
 def _covariance_within(smaller: LinearFit, larger: LinearFit) -> bool:
     inner, outer = (fit.errors if isinstance(fit, GlsFit) else None for fit in (smaller, larger))
-    if inner is outer is None and smaller.frame.weights is larger.frame.weights is None:
+    if (
+        inner is outer is None
+        and smaller.frame.outline.weights is larger.frame.outline.weights is None
+    ):
         return True
     inner, outer = (
-        errors or Errors(Covariance.of_weights(fit.frame), np.empty(0), 0.0)
+        errors or Errors(Covariance.of_weights(fit.frame.whole), np.empty(0), 0.0)
         for errors, fit in ((inner, smaller), (outer, larger))
     )
     return is_within(inner, outer.covariance, fitted_values(smaller.rows, smaller.solution.beta))
