@@ -110,7 +110,7 @@ class NegativeBinomial(Family):
     """
 
     default_link, mean_range = "log", (0, inf)
-    likelihood_parameters, discrete = 0, True
+    likelihood_parameters, discrete, tested_by_default = 0, True, False
 
     def __init__(self, theta: float, link: str | Link | None = None) -> None:
         if not isinstance(theta, int | float | np.number) or not 0 < theta < inf:
@@ -151,7 +151,7 @@ class NegativeBinomial(Family):
 class EstimatedNegativeBinomial(NegativeBinomial):
     """With theta estimated, no further dispersion is, and the likelihood counts theta."""
 
-    dispersion_is_known, likelihood_parameters = True, 1
+    dispersion_is_known, likelihood_parameters, tested_by_default = True, 1, True
 
 
 def _estimates_theta(family: Family, link: Link) -> bool:

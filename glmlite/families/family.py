@@ -33,6 +33,7 @@ class Family(ABC):
     response_reaches_range = True  # whether y may equal an end of `mean_range`
     dispersion_is_known = False  # it is 1, so tests use z and chi-square, not t and F
     likelihood_parameters = 1  # estimated by the likelihood, besides the coefficients
+    tested_by_default = True  # R's anova adds no test for the families of its add-on packages
     discrete = False  # the likelihood needs whole numbers
 
     def __init__(self, link: str | Link | None = None) -> None:
@@ -76,6 +77,11 @@ class Family(ABC):
         """Whether the response is a proportion, so that factors and cbind(yes, no) fit."""
         return self.mean_range == (0, 1)
 
+    @property
+    def link_label(self) -> str:
+        """The link as R's anova names it."""
+        return self.link.name
+
     def within(self, other: "Family") -> bool:
         """Whether this family and link are `other`'s, or a special case of them."""
         return self.spelling() == other.spelling()
@@ -91,4 +97,4 @@ class Family(ABC):
 
 def y_log_ratio(y: Floats, mu: Floats) -> Floats:
     """y * log(y / mu), which is 0 where y is."""
-    return y * np.log(np.maximum(y / mu, 1e-300))
+    return y * np.log(np.fmax(y / mu, 1e-300))

@@ -65,7 +65,7 @@ class Tweedie(Family):
     Link function: log
     """
 
-    name, default_link = "Tweedie", "log"
+    name, default_link, tested_by_default = "Tweedie", "log", False
 
     def __init__(self, power: float, link: str | Link | None = None) -> None:
         if not isinstance(power, int | float | np.number) or not (power == 0 or 1 <= power < inf):
@@ -93,6 +93,11 @@ class Tweedie(Family):
         claims = rng.poisson(mu**two / (scale * two))
         size = scale * (self.power - 1) * mu ** (self.power - 1)
         return rng.gamma(claims * two / (self.power - 1), size)
+
+    @property
+    def link_label(self) -> str:
+        as_powers = {"log": "mu^0", "identity": "mu^1", "inverse": "mu^-1"}
+        return as_powers.get(self.link.name, self.link.name)
 
     def spelling(self) -> str:
         return f'tweedie(var.power = {self.power:.15g}, link = "{self.link.name}")'

@@ -56,7 +56,10 @@ def pearson_statistic(rows: Rows, linearisation: Linearisation) -> float:
 
 
 def null_deviance(rows: Rows, family: Family) -> float:
-    """The deviance with only the intercept and offset, where the model has them."""
+    """The deviance with only the intercept and offset, where the model has them.
+
+    Without an intercept the means may be outside the family's range, and then it is NaN.
+    """
     rows, link = rows.without_predictors(), family.link
     eta: Floats = np.zeros(1)
     if rows.design.intercept:
@@ -69,7 +72,10 @@ def null_deviance(rows: Rows, family: Family) -> float:
             eta = link.link(np.array([total / weight]))
 
     def deviance(block: Block) -> float:
+        low, high = family.mean_range
         mu = link.inverse(eta if block.offset is None else block.offset)[0]
+        if not (np.isfinite(mu) & (low <= mu) & (mu <= high)).all():
+            return np.nan
         return weighted_sum(block, family.unit_deviance(block.y, np.broadcast_to(mu, len(block))))
 
     return rows.reduce(deviance)

@@ -8,6 +8,7 @@ from glmlite.arrays import Floats
 from glmlite.design import Design
 from glmlite.distributions import pf
 from glmlite.inference.deviance import Test, choose_test, rao_statistic, test_columns
+from glmlite.inference.likelihood import null_deviance
 from glmlite.inference.protocol import LinearModel
 from glmlite.report.table import Column, Table, wald_table
 from glmlite.solvers.irls import irls
@@ -59,6 +60,11 @@ def _deviance_table(fit: LinearModel, test: str | None) -> Table:
     deviances, ranks, stages = [], [], []
     for count in range(len(design.terms)):
         rows = fit.rows.through(design.select(range(count)))
+        if not rows.design.width:  # nothing to fit, and the means may be out of range
+            deviances.append(null_deviance(rows, family))
+            ranks.append(0)
+            stages.append((rows, Linearisation(family, np.empty(0), np.empty(0))))
+            continue
         stage = irls(rows, family, tol=fit.tol, diagnose=False)
         deviances.append(stage.deviance)
         ranks.append(stage.solution.rank)
@@ -75,7 +81,7 @@ def _deviance_table(fit: LinearModel, test: str | None) -> Table:
         fall = columns["Rao"] = np.array([np.nan, *scores])
     heading = [
         *("Analysis of Deviance Table", ""),
-        *(f"Model: {family.name}, link: {family.link.name}", ""),
+        *(f"Model: {family.name}, link: {family.link_label}", ""),
         *(f"Response: {fit.frame.terms.response}", ""),
         *("Terms added sequentially (first to last)", "", ""),
     ]

@@ -41,6 +41,10 @@ def glm_nb(
     >>> round(glm_nb("n ~ 1", {"n": [0, 1, 1, 2, 4, 9, 15, 0]}).theta, 4)
     0.5952
     """
+    # R's call lists what was given, and then what it filled in.
+    last = {"init_theta": init_theta, "link": link}
+    if init_theta is None and link != "log":
+        last = {"link": link} | last
     return _fit(
         Call.of(
             *(_fit, formula, data, functions),
@@ -51,8 +55,7 @@ def glm_nb(
             offset=offset,
             contrasts=contrasts,
             tol=tol,
-            init_theta=init_theta,
-            link=link,
+            **last,
         )
     )
 

@@ -27,6 +27,8 @@ def edges_of(family: Family) -> list[tuple[float, int]]:
     """Each finite end of the linear predictor's range, with the sign of the way inwards."""
     with np.errstate(all="ignore"):
         low, high = np.sort(family.link.link(np.array(family.mean_range, dtype=float)))
+    if family.mean_range[0] == -inf:  # any mean will do, so only the link sets a limit
+        low, high = -inf, inf
     ends = (max(family.link.lowest_eta, low), 1), (high, -1)
     return [(float(end), way) for end, way in ends if abs(end) < 1e15]
 

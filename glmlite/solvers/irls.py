@@ -14,9 +14,11 @@ from glmlite.arrays import Floats, Ints
 from glmlite.design import Block, Rows
 from glmlite.errors import ModelError
 from glmlite.families import Family
+from glmlite.solvers.barrier import edges_of, room_range
+from glmlite.solvers.interior import from_inside
 from glmlite.solvers.least_squares import LeastSquares
 from glmlite.solvers.scoring import Constraint, Point, Scorer, Step
-from glmlite.solvers.separation import on_boundary, separated_columns
+from glmlite.solvers.separation import near_boundary, separated_columns
 from glmlite.solvers.triangle import TOLERANCE, Solution
 from glmlite.solvers.working import weighted_sum
 
@@ -27,6 +29,8 @@ MOST_HALVINGS = 60
 # How far, in standard errors, the next step may still move a coefficient.
 AT_PLAIN_STOP = 1e-2
 AT_CAREFUL_STOP = 1e-6
+# A row may be jammed against an edge when it has this share of the most room that any row has.
+JAMMED = 1e-4
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ def irls(
     constraint: Constraint | None = None,
     diagnose: bool = True,
 ) -> IrlsFit:
-    """Minimise the deviance. `diagnose` also looks for separation and boundaries.
+    """Minimise the deviance. `diagnose` also looks for separation.
 
     A `start` outside the domain is set aside. One given with a `constraint` must meet it.
     """
@@ -100,18 +104,44 @@ class _Search:
                 if not self._is_short(following, AT_PLAIN_STOP):
                     return None
                 fit = self._finish(step, following, converged=True)
-                good = fit.separation is not None or (settled and not fit.on_boundary)
-                return fit if good else None
+                if self.diagnose and near_boundary(self.rows, self.family, point):
+                    return None
+                return fit if settled or fit.separation is not None else None
             step = following
         return None
 
     def _careful(self) -> IrlsFit:
         """Halve each step until the deviance falls, from the best point known."""
-        known = [point for point in (self.best, self._flat_point()) if point is not None]
-        point = min(known, key=lambda point: point.deviance) if known else self._give_up()
+        flat = self._flat_point()
+        known = [point for point in (self.best, flat) if point is not None]
+        first = min(known, key=lambda point: point.deviance) if known else self._give_up()
+        last, step = self._descend(first)
+        if self._may_be_jammed(step.origin):
+            inside = flat or first
+            assert inside.beta is not None
+            size = max(step.origin.deviance, 1e-3 * inside.deviance)
+            beta, steps, on_edge = from_inside(self.scorer, inside.beta, size)
+            self.iterations += steps
+            point = min(self.scorer.evaluate(beta), step.origin, key=lambda point: point.deviance)
+            if on_edge:
+                step = self.scorer.step(point)
+                return replace(self._finish(step, step, converged=True), on_boundary=True)
+            last, step = self._descend(point)
+        return self._finish(last, step, converged=self._is_short(step, AT_PLAIN_STOP))
+
+    def _may_be_jammed(self, point: Point) -> bool:
+        edges = edges_of(self.family)
+        if not edges or self.scorer.constraint is not None or not self.rows.design.width:
+            return False
+        assert point.beta is not None
+        least, most = room_range(self.rows, edges, point.beta)
+        return least < JAMMED * most or near_boundary(self.rows, self.family, point)
+
+    def _descend(self, point: Point) -> tuple[Step, Step]:
+        """The last step taken, and the one that would follow."""
         point.summary = None
         step = last = self.scorer.step(point)
-        while self.iterations < MOST_ITERATIONS:
+        for _ in range(MOST_ITERATIONS):
             self.iterations += 1
             reached = self._advance(step, descend=True)
             if reached is None:
@@ -122,7 +152,7 @@ class _Search:
             last, step = step, following
             if self._is_short(step, AT_CAREFUL_STOP):
                 break
-        return self._finish(last, step, converged=self._is_short(step, AT_PLAIN_STOP))
+        return last, step
 
     def _advance(
         self, step: Step, *, descend: bool = False, score_only: bool = False
@@ -146,6 +176,9 @@ class _Search:
         solution, dispersion = step.solution, 1.0
         if not self.family.dispersion_is_known:
             dispersion = step.origin.deviance / max(self.rows.n - solution.rank, 1)
+        elif step.origin.deviance < 1:  # tiny weights inflate the standard errors
+            total = self.rows.reduce(lambda block: float(block.prior_weights.sum()))
+            dispersion = min(total / self.rows.n, 1)
         allowed = standard_errors**2 * dispersion
         if step.gain <= allowed or self._is_rounding(step):
             return True
@@ -169,9 +202,7 @@ class _Search:
         if not self.diagnose:
             return fit
         columns = separated_columns(self.rows, self.family, following)
-        if columns is not None:
-            return replace(fit, converged=False, separation=columns)
-        return replace(fit, on_boundary=True) if on_boundary(self.rows, self.family, point) else fit
+        return fit if columns is None else replace(fit, converged=False, separation=columns)
 
     def _flat_point(self) -> Point | None:
         """Coefficients that give every row about the mean response, if they are in the domain."""

@@ -9,7 +9,7 @@ import numpy as np
 from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
 from glmlite.families import Family
-from glmlite.solvers.least_squares import LeastSquares, Summary
+from glmlite.solvers.least_squares import LeastSquares, Summary, factorise
 from glmlite.solvers.triangle import Solution
 from glmlite.solvers.working import Working, weighted_sum, working
 
@@ -89,6 +89,12 @@ class Scorer:
         summary, point.summary = point.summary, None
         solver = self.solver
         solution = solver.solve(problem) if summary is None else solver.finish(summary, problem)
+        if whole and solution.rank < len(solution.beta):
+            # Extreme working weights can hide a column. Only the design decides what is aliased.
+            unweighted = factorise(self.rows, tol=solver.tol)
+            if unweighted.rank > solution.rank:
+                solver.aliasing = unweighted.aliasing
+                solution = solver.solve(problem)
         target = solution.beta if whole or point.beta is None else point.beta + solution.beta
         if not whole and self.constraint is None:
             return Step(point, target, solution, float(np.dot(solution.effects, solution.effects)))

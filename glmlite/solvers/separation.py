@@ -147,8 +147,8 @@ def _most_broken(constraints: Floats, trial: Floats) -> Floats:
     return constraints[worst[values[worst] < -10 * SLACK]]
 
 
-def on_boundary(rows: Rows, family: Family, point: Point) -> bool:
-    """Whether some mean has reached an end of its range that the link makes finite."""
+def near_boundary(rows: Rows, family: Family, point: Point) -> bool:
+    """Whether some mean is all but at an end of its range that the link makes finite."""
     if point.margin > NEAR_EDGE or not family.response_reaches_range:
         return False
 
@@ -157,6 +157,6 @@ def on_boundary(rows: Rows, family: Family, point: Point) -> bool:
         if not reachable.any():
             return False
         distance = distance_to_edge(family, working(block, family, point.beta).mu)
-        return bool((distance[reachable] < ON_EDGE * distance.max()).any())
+        return bool((distance[reachable] < ON_EDGE * max(distance.max(), 1)).any())
 
     return rows.reduce(touches, lambda a, b: a or b)

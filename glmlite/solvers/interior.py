@@ -1,0 +1,94 @@
+"""A maximum on or near the edge of the linear predictor's range, approached from inside.
+
+Halved scoring steps jam against such an edge, though the deviance may still fall along it. A
+barrier, -log(room / (room + reach)) for each row, holds them off, and is lowered in stages.
+"""
+
+from dataclasses import dataclass
+from math import inf, isfinite
+
+import numpy as np
+
+from glmlite.arrays import Floats
+from glmlite.design import Block
+from glmlite.solvers.barrier import edges_of, room_range
+from glmlite.solvers.scoring import Scorer
+from glmlite.solvers.working import weighted_sum, working
+
+HEIGHTS = (1e-2, 1e-4, 1e-6, 1e-8, 1e-10)  # as shares of the deviance
+MOST_STEPS = 60
+MOST_HALVINGS = 40
+# A row that the barrier alone keeps off the edge follows it down, by a factor of 10 or more.
+FOLLOWS = 5
+
+
+def from_inside(scorer: Scorer, beta: Floats, deviance: float) -> tuple[Floats, int, bool]:
+    """The best coefficients, the steps taken, and whether they are on the edge.
+
+    `beta` is well inside, and `deviance` is about the least there is.
+    """
+    rows, edges = scorer.rows, edges_of(scorer.family)
+    weight = rows.reduce(lambda block: float(block.prior_weights.sum()))
+    least, reach = room_range(rows, edges, beta)
+    steps, on_edge = 0, False
+    for share in HEIGHTS:
+        barrier = _Barrier(scorer, edges, share * deviance / weight, reach)
+        beta, taken = barrier.minimise(beta, share * deviance / rows.n / 100)
+        before, least = least, room_range(rows, edges, beta)[0]
+        steps, on_edge = steps + taken, least * FOLLOWS < before
+    return beta, steps, on_edge
+
+
+@dataclass(frozen=True)
+class _Barrier:
+    scorer: Scorer
+    edges: list[tuple[float, int]]
+    height: float
+    reach: float
+
+    def minimise(self, beta: Floats, enough: float) -> tuple[Floats, int]:
+        value = self._value(beta)
+        for steps in range(MOST_STEPS):
+            solution = self.scorer.solver.solve(lambda block, at=beta: self._problem(block, at))  # type: ignore[misc]
+            change, gain = solution.beta, float(solution.effects @ solution.effects)
+            if not gain > enough:
+                return beta, steps
+            for _ in range(MOST_HALVINGS):
+                if (trial := self._value(beta + change)) < value - gain / 4:
+                    break
+                change, gain = change / 2, gain / 2
+            else:
+                return beta, steps
+            beta, value = beta + change, trial
+        return beta, MOST_STEPS
+
+    def _value(self, beta: Floats) -> float:
+        family = self.scorer.family
+
+        def total(block: Block) -> float:
+            local = working(block, family, beta)
+            values = family.unit_deviance(block.y, local.mu)
+            for end, way in self.edges:
+                room = np.maximum(way * (local.eta - end), 0)
+                values += 2 * self.height * np.log1p(self.reach / room)
+            return weighted_sum(block, values)
+
+        value = self.scorer.rows.reduce(total)
+        return value if isfinite(value) else inf
+
+    def _problem(self, block: Block, beta: Floats) -> tuple[Floats, Floats]:
+        """Newton's step. Scoring's weights can be infinite at the edge, and would cling to it."""
+        family, eta = self.scorer.family, block.linear_predictor(beta)
+        rooms = [way * (eta - end) for end, way in self.edges]
+
+        def pull(at: Floats) -> Floats:
+            mu, slope = family.link.inverse(at)
+            return (block.y - mu) * slope / family.variance(mu)
+
+        nudge = 1e-3 * np.min(rooms, axis=0, initial=self.reach)
+        score, bend = pull(eta), np.abs(pull(eta - nudge) - pull(eta + nudge)) / (2 * nudge)
+        for room, (_, way) in zip(rooms, self.edges, strict=True):
+            near, far = 1 / room, 1 / (room + self.reach)
+            score += self.height * way * (near - far)
+            bend += self.height * (near - far) * (near + far)
+        return score / bend, bend * block.prior_weights
