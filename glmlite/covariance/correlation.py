@@ -6,7 +6,7 @@ number is allowed and a step of 1 is a large one. `values` are the same as R pri
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -40,7 +40,7 @@ class Correlation(Structure, ABC):
 
     value: float | Sequence[float] | None = None
     form: str = "~ 1"
-    fixed: bool = False
+    fixed: bool = field(default=False, kw_only=True)
 
     domain: ClassVar[str]  # the values allowed, in words
     coordinates: ClassVar[int | None] = 1  # how many covariates it takes; None for any number

@@ -15,6 +15,7 @@ from glmlite.covariance.variance import VarFixed, Variance
 from glmlite.covariance.whitening import Uncorrelated, Whitener
 from glmlite.errors import ModelError
 from glmlite.frame import ModelFrame
+from glmlite.frame.coercion import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +39,17 @@ class Covariance:
     ) -> "Covariance":
         """Apply the structures to a frame that has their variables."""
         if correlation is None:
-            listed: Ints = np.arange(frame.n)
-            groups = Groups(listed, np.ones(frame.n, dtype=np.intp), np.zeros((1, frame.n)))
+            appearing: Ints = np.arange(frame.n)
+            groups = Groups(appearing, np.ones(frame.n, dtype=np.intp), np.zeros((1, frame.n)))
         else:
             groups = correlation.arrange(frame)
             _check_enough_distances(correlation, groups)
-            listed = groups.rows
+            appearing = groups.rows
             if functions and not groups.in_data_order:
-                listed = listed[np.lexsort((listed, np.cumsum(groups.ranks == 0)))]
-        variances = (Strata.of(part, prefix, frame, listed, fitted) for prefix, part in functions)
+                appearing = appearing[np.lexsort((appearing, np.cumsum(groups.ranks == 0)))]
+        variances = (
+            Strata.of(part, prefix, frame, appearing, fitted) for prefix, part in functions
+        )
         return cls(correlation, groups, tuple(strata.take(groups.rows) for strata in variances))
 
     @classmethod
@@ -88,14 +91,15 @@ class Covariance:
 
     def describe(self, chosen: Ints) -> str:
         """Some entries of theta, in words for a message."""
-        owners = [self.correlation, *(strata.function for strata in self.variances)]
-        words = [
-            f"{name!r} of {owner.name}"
-            for owner, names in zip(owners, self.names, strict=True)
-            if owner is not None
-            for name in names
-        ]
-        return ", ".join(words[index] for index in chosen[:6]) + ", ..." * (len(chosen) > 6)
+        owners = [self.correlation.name if self.correlation else ""]
+        for strata in self.variances:
+            reference = f" (relative to {strata.labels[0]!r})" * (not strata.function.covariates)
+            owners.append(strata.function.name + reference)
+        phrases = []
+        for owner, names, span in zip(owners, self.names, self.spans, strict=True):
+            if own := [names[i - span.start] for i in chosen if span.start <= i < span.stop]:
+                phrases.append(f"{listed(own)} of {owner}")
+        return " and ".join(phrases)
 
     @cached_property
     def given(self) -> Floats | None:

@@ -1,7 +1,7 @@
 """Correlations that fall with distance."""
 
 from abc import abstractmethod
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
 from math import log
 from typing import ClassVar
 
@@ -33,7 +33,6 @@ class Spatial(Correlation):
     corExp(form='~ x + y', nugget=True)
     """
 
-    _: KW_ONLY
     nugget: bool = False
     metric: str = "euclidean"
 
@@ -46,6 +45,8 @@ class Spatial(Correlation):
         super().__post_init__()
         check_choice("nugget", self.nugget, (True, False))
         check_choice("metric", self.metric, METRICS)
+        if self.nugget and not self.fixed and np.size(self.value or ()) == 1:
+            object.__setattr__(self, "value", (*np.ravel(self.value or ()).tolist(), 0.1))
 
     @staticmethod
     @abstractmethod

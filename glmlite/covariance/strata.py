@@ -9,6 +9,7 @@ import pandas as pd
 from glmlite.arrays import Bools, Floats, Ints
 from glmlite.covariance.form import group_codes, label_at
 from glmlite.covariance.groups import first_appearances
+from glmlite.covariance.scale import Scale
 from glmlite.covariance.variance import FITTED, Setting, Variance, VarIdent
 from glmlite.errors import DataError, LimitError, ModelError, did_you_mean
 from glmlite.formula import deparse, parse
@@ -29,9 +30,7 @@ class Strata:
     x: Floats  # the transformed covariate
     table: Floats  # fixed and starting values; NaN where none was given
     free: Bools
-    units: Floats  # what a step of 1 in theta is, for each kind
-    # With two kinds, theta has a free const relative to the power term at this x, in any units.
-    middle: float
+    scale: Scale
 
     @classmethod
     def of(
@@ -65,14 +64,8 @@ class Strata:
             x = _transformed(function, frame.extras[form.covariate_text])
         else:
             x = np.ones(frame.n)
-        finite = x[np.isfinite(x)]
-        middle, spread = (float(finite.mean()), finite.std() or 1) if len(finite) else (0, 1)
-        units = np.array(
-            [1 if kind in function.positive else 1 / spread for kind in function.kinds]
-        )
-        return cls(
-            function, prefix, tuple(labels), codes, x, table, free > 0, units[:, None], middle
-        )
+        scale = Scale.of(x, free > 0)
+        return cls(function, prefix, tuple(labels), codes, x, table, free > 0, scale)
 
     def take(self, places: Ints) -> "Strata":
         return replace(self, codes=self.codes[places], x=self.x[places])
@@ -96,20 +89,13 @@ class Strata:
         """Paths through likely thetas. The first holds the start."""
         tables = [np.outer(start, np.ones(len(self.labels))) for start in self.function.starts]
         if not np.isnan(self.table[self.free]).all():
-            given = self.table.copy()
-            if len(given) == 2:
-                given[0] -= self.middle * np.nan_to_num(given[1])
-            tables.insert(0, np.where(np.isnan(given), tables[0], given / self.units))
+            given = self.scale.theta(np.nan_to_num(self.table))
+            tables.insert(0, np.where(np.isnan(self.table), tables[0], given))
         return [table[self.free][None] for table in tables]
 
     def parameters(self, theta: Floats) -> Floats:
         """The table, with the free entries filled in."""
-        table = np.zeros(self.table.shape)
-        table[self.free] = theta
-        table = np.where(self.free, table * self.units, self.table)
-        if len(table) == 2:
-            table[0] += self.free[0] * self.middle * table[1]
-        return table
+        return self.scale.parameters(self._spread_out(theta), self.table)
 
     def values(self, theta: Floats, margin: Floats | float = 0.0) -> Floats:
         """The table as R prints it, once `margin` is added."""
@@ -128,9 +114,12 @@ class Strata:
         for row, inner in enumerate(self.function.slopes(self._by_row(theta), self.x)):
             several = len(self.labels) > 1
             sums[row] = np.bincount(self.codes, slope * inner) if several else slope @ inner
-        if len(sums) == 2:
-            sums[1] += self.free[0] * self.middle * sums[0]
-        return np.asarray((sums * self.units)[self.free])
+        return self.scale.chain(self._spread_out(theta), sums)[self.free]
+
+    def _spread_out(self, theta: Floats) -> Floats:
+        table = np.zeros(self.table.shape)
+        table[self.free] = theta
+        return table
 
     def _by_row(self, theta: Floats) -> Floats:
         table = self.parameters(theta)
@@ -186,6 +175,8 @@ def _by_stratum(function: Variance, kind: str, setting: Setting, labels: list[st
     row = np.full(len(labels), np.nan)
     if setting is None:
         return row
+    if isinstance(setting, bool):
+        raise ModelError(f"In {function.name}(), fixed is the value itself, as in fixed = 0.5.")
     values = function.numbers(
         kind, [*setting.values()] if isinstance(setting, Mapping) else setting
     )

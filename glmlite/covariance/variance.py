@@ -41,6 +41,8 @@ class Variance(Structure):
         if len(self.parsed.covariates) != self.covariates:
             wanted = "one covariate" if self.covariates else "strata alone, as in ~ 1 | group"
             raise ModelError(f"The form of {self.name} takes {wanted}, not {self.parsed.text}.")
+        if "resid(." in self.parsed.text or "residuals(." in self.parsed.text:
+            raise ModelError(f"{self.name} cannot depend on the residuals. Use fitted(.) instead.")
 
     @property
     def uses_fitted(self) -> bool:

@@ -231,7 +231,7 @@ class GlsFit(LinearFit):
                 self.rows, residual_function(self.linearisation, "response"), listed=False
             )
             with np.errstate(all="ignore"):
-                residuals = Residuals(np.divide(raw.values, self._scale))
+                residuals = Residuals(np.asarray(raw.values) / self._scale)
         else:
             residuals = Residuals(quartiles(self._residuals("pearson")))
         return gls_summary(

@@ -94,8 +94,8 @@ def parameter_bounds(estimate: Estimate, root: Floats, reach: float) -> dict[str
         limits = []
         for strata, span in zip(model.variances, model.spans[1:], strict=True):
             middle = strata.parameters(theta[span])
-            moves = [strata.parameters(theta[span] + step) - middle for step in root[span].T]
-            margin = reach * np.linalg.norm(moves, axis=0)
+            moves = [strata.parameters(theta[span] + 1e-6 * s) - middle for s in root[span].T]
+            margin = reach * np.linalg.norm(moves, axis=0) / 1e-6
             margin[strata.free] += undefined[span]
             limits.append([strata.values(theta[span], s * margin)[strata.free] for s in (-1, 0, 1)])
         found["Variance function"] = Bounds(names, *np.hstack(limits))

@@ -82,8 +82,10 @@ def gls_summary(
         "Coefficients:",
         Grid(COEFFICIENT_HEADER, cells, coefficients.names),
     ]
-    if len(coefficients.names) > 1:
-        parts += ["", " Correlation: ", lower_triangle(coefficients.names, correlation)]
+    kept = [index for index, aliased in enumerate(coefficients.aliased) if not aliased]
+    if len(kept) > 1:
+        names = [coefficients.names[index] for index in kept]
+        parts += ["", " Correlation: ", lower_triangle(names, correlation[kept][:, kept])]
     if residuals is not None:
         parts += ["", "Standardized residuals:", *_residuals(residuals, deviations)]
     return [*parts, "", *_closing(outline), *noted(notes)]
