@@ -4,11 +4,11 @@ import argparse
 import re
 from pathlib import Path
 
-from benchmarks import fits, scaling, verbs
+from benchmarks import fits, scaling, streaming, verbs
 from benchmarks.contenders import CONTENDERS
 
 DOCS = Path(__file__).parent.parent / "docs"
-SECTIONS = ["fits", *verbs.SECTIONS, "scaling"]
+SECTIONS = ["fits", *verbs.SECTIONS, "scaling", "streaming"]
 
 
 def measure(section: str, only: str, peers: list[str], write: bool) -> str:
@@ -16,6 +16,8 @@ def measure(section: str, only: str, peers: list[str], write: bool) -> str:
         return verbs.table(section, only)
     if section == "scaling":
         return scaling.table()
+    if section == "streaming":
+        return streaming.table(only)
     chosen = [(kind, shape) for kind, shape in fits.WORKLOADS if only in f"{kind}, {shape}"]
     races = [fits.race(kind, shape, ["glmlite", *peers]) for kind, shape in chosen]
     if write:

@@ -46,11 +46,13 @@ def _someone_is_watching() -> bool:
 def shows_progress(function: "Callable[P, T]") -> "Callable[P, T]":
     """Count the rows that `function` passes over, in one bar however deeply calls nest."""
 
+    label = function.__name__.strip("_")
+
     @wraps(function)
     def tracked(*args: P.args, **kwargs: P.kwargs) -> T:
         if _current.get() is not None:
             return function(*args, **kwargs)
-        task = _Task(function.__name__)
+        task = _Task(label)
         token = _current.set(task)
         try:
             return function(*args, **kwargs)

@@ -77,11 +77,13 @@ def _add_fit_arguments(fit: argparse.ArgumentParser) -> None:
         "--plot", type=Path, metavar="FILE", help="save the last model's diagnostics: png, pdf, svg"
     )
 
-    add = fit.add_argument_group("files that are ambiguous").add_argument
+    add = fit.add_argument_group(
+        "ambiguous files (--na-values and --text can be repeated)"
+    ).add_argument
     add("--decimal", metavar="MARK", help="the decimal mark, such as ,")
     add("--thousands", metavar="MARK", help="the mark between groups of digits")
-    add("--na-values", action="append", metavar="WORD", help="this also means missing; repeatable")
-    add("--text", action="append", metavar="COLUMN", help="keep this column as text; repeatable")
+    add("--na-values", action="append", type=str.strip, metavar="WORD", help="also means missing")
+    add("--text", action="append", metavar="COLUMN", help="keep this column as text")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row is names")
     add("--skip", type=int, metavar="N", help="the number of rows above the header")
     add("--sep", type=lambda sep: sep.replace(r"\t", "\t"), help=r"the separator; \t is a tab")
@@ -102,5 +104,6 @@ def _flag(match: re.Match[str]) -> str:
     if match[2] in ("", "True", "False"):
         return f"--{'no-' * (match[2] == 'False')}{name}"
     text = str(ast.literal_eval(match[2].strip("[]")))
-    quoted = shlex.quote(text) if text[:1].isalnum() else shlex.quote(f"{text} ")[:-2] + "'"
-    return f"--{name}{'=' if text.startswith('-') else ' '}{quoted}"
+    if text.startswith("-"):  # the space keeps it from being taken for an option
+        text = f" {text}"
+    return f"--{name} {f'{text!r}' if text in ',.' else shlex.quote(text)}"

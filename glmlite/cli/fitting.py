@@ -25,7 +25,6 @@ from glmlite.progress import shows_progress
 _VARIANCE_FUNCTION = re.compile(r"\s*(~|(nlme::)?var[A-Z]\w*\()")
 
 
-@shows_progress
 def run_fit(args: Namespace) -> None:
     """Fit each formula, and print the summary or the comparison."""
     options = _given(args, FITTING)
@@ -35,7 +34,7 @@ def run_fit(args: Namespace) -> None:
     data.sees_caller = False
     fits = [fitter(formula, data, **options) for formula in args.formulas]
     names = [str(number + 1) for number in range(len(fits))]
-    comparison = compare(fits, names) if len(fits) > 1 else None
+    comparison = shows_progress(compare)(fits, names) if len(fits) > 1 else None
     if args.json:
         print(json.dumps(_finite(_numbers(fits, comparison)), indent=2, allow_nan=False))
     else:

@@ -30,9 +30,10 @@ class _Scores:
     @classmethod
     def merged(cls, parts: Sequence["_Scores"]) -> "_Scores":
         codes, keys = _distinct(pd.concat([part.keys for part in parts]))
-        check_room(len(keys), parts[0].scores.shape[1], "A score for each cluster")
         members = clusters.one_per_row(np.ones(len(codes)), codes, len(keys)).T.tocsr()
-        return cls(keys, members @ sparse.vstack([part.scores for part in parts], format="csr"))
+        scores = members @ sparse.vstack([part.scores for part in parts], format="csr")
+        check_room(len(keys), scores.nnz // len(keys), "A table of scores, one row a cluster,")
+        return cls(keys, scores)
 
 
 def chunked_meat(

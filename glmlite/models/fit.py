@@ -276,8 +276,12 @@ class Summary(Report):
         """
         return anova(self, *others, test=test, type=type)
 
+    @shows_progress
+    def _summary(self) -> Sequence[Part]:
+        return self.fit.summary_parts(self)
+
     def parts(self) -> Sequence[Part]:
-        parts = list(self.fit.summary_parts(self))
+        parts = list(self._summary())
         return parts if self.covariance_note is None else [*parts, self.covariance_note]
 
 

@@ -17,6 +17,7 @@ from glmlite.models.mle_densities import Range
 from glmlite.models.mle_fit import MleFit
 from glmlite.models.mle_likelihood import Likelihood, Parameters, formula_of, likelihood_of
 from glmlite.models.mle_objective import Objective
+from glmlite.progress import shows_progress
 from glmlite.solvers.maximise import Box, Maximum, maximise, maximise_nearby
 
 Bounds = Mapping[str, tuple[float | None, float | None]]
@@ -25,6 +26,7 @@ MOST_PARAMETERS = 100
 SAMPLE_ROWS = 5000  # on much more data than this, a sample finds the start
 
 
+@shows_progress
 def mle(
     formula: str | Callable[..., object],
     data: object = None,

@@ -62,7 +62,7 @@ def _factor(
     learn: Learn,
 ) -> Factor:
     if levels is None:
-        wanted = learn(x, Reductions.levels)
+        wanted = learn(x, lambda column: column.levels())
         factor = co.with_known_levels(_spelled_as(x, wanted), wanted, "It")
     else:
         wanted = learn(levels, lambda _: tuple(v for v in co.texts(levels) if v is not None))

@@ -49,7 +49,7 @@ def _quantile(
 
 
 def _length(x: Value, *, learn: Learn) -> Value:
-    return np.array([learn(x, Reductions.size)])
+    return np.array([learn(x, lambda column: column.size())])
 
 
 def _levels(x: Value) -> Value:

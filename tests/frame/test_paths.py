@@ -1,0 +1,26 @@
+import pickle
+
+import pytest
+from pandas.testing import assert_series_equal
+
+from glmlite import lm, open_table
+from glmlite.errors import DataError
+
+
+def test_a_path_goes_wherever_data_does(d, tmp_path):
+    path = tmp_path / "d.csv"
+    d.to_csv(path, index=False)
+    expected = lm("y ~ x + g", d)
+    for data in (path, str(path), str(tmp_path / "*.csv"), open_table(path)):
+        fit = lm("y ~ x + g", data)
+        assert_series_equal(fit.predict(data), expected.fitted)
+    path.unlink()
+    assert_series_equal(pickle.loads(pickle.dumps(fit)).update(". ~ z").coef, lm("y ~ z", d).coef)
+
+
+def test_an_ambiguous_column_matters_only_when_used(tmp_path):
+    path = tmp_path / "d.csv"
+    path.write_text("x,y,z\n1,2,1\n2,4,2\n3,5,oops\n")
+    assert lm("y ~ x", path).coef["x"] == pytest.approx(1.5)
+    with pytest.raises(DataError, match=r"'z'.*'oops'"):
+        lm("y ~ z", path)
