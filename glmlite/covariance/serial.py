@@ -75,7 +75,7 @@ class CorARMA(Correlation):
 
     def scans(self, groups: Groups) -> list[Floats]:
         # Over long gaps, only a Phi close to 1 leaves any correlation.
-        rising = 2 * np.arctanh(np.exp(-np.exp(-log_ranges(groups, 6)) / groups.extent[0]))
+        rising = 2 * np.arctanh(np.exp(-np.exp(-log_ranges(groups, 6)[1:]) / groups.extent[0]))
         first = np.concatenate([rising[::-1], -rising[:4]]) if self.p else np.arange(3.0, -4, -1)
         axes = np.eye(self.p + self.q)
         scans: list[Floats] = [np.outer(first, axes[0])]

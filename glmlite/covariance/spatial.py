@@ -17,9 +17,9 @@ from glmlite.frame import ModelFrame
 
 
 def log_ranges(groups: Groups, count: int) -> Floats:
-    """Ranges from short to long, as logs of multiples of the least distance."""
+    """Ranges from next to none to long, as logs of multiples of the least distance."""
     nearest, farthest = groups.extent
-    return np.linspace(-0.7, log(farthest / nearest) + 1.2, count)
+    return np.append(-2.0, np.linspace(-0.7, log(farthest / nearest) + 1.2, count))
 
 
 @dataclass(frozen=True, repr=False)

@@ -206,6 +206,17 @@ def test_the_highest_of_many_spherical_modes_is_found():
     assert fit.loglik > max(peaks) - 1e-6
 
 
+@pytest.mark.parametrize("structure", ["corExp", "corCAR1", "corGaus"])
+def test_a_lesser_mode_does_not_hide_independence(structure):
+    # The closest rows disagree, while those further apart agree a little.
+    rng = np.random.default_rng(0)
+    level, clash, noise = rng.normal(size=(3, 60))
+    y = np.column_stack([0.9 * level + clash, 0.9 * level - clash, 0.9 * level + noise])
+    d = {"y": y.ravel(), "u": np.tile([0, 1, 3], 60), "id": np.arange(180) // 3}
+    fit = gls("y ~ 1", d, correlation=f"{structure}(form = ~ u | id)")
+    assert fit.loglik > gls("y ~ 1", d).loglik - 1e-6
+
+
 @pytest.mark.parametrize("structure", ["corAR1(form = ~ t)", "corARMA(form = ~ t, p = 1, q = 1)"])
 def test_a_long_series_with_gaps_needs_no_matrix(structure):
     from scipy.signal import lfilter
