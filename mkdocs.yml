@@ -24,6 +24,9 @@ nav:
 validation:
   omitted_files: warn
   anchors: warn
+markdown_extensions:
+  - pymdownx.superfences
+  - pycon
 plugins:
   - search
   - mkdocstrings:
