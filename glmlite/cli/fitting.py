@@ -18,6 +18,7 @@ from glmlite.inference.comparison import Comparison, compare
 from glmlite.inference.tidy import fit_statistics
 from glmlite.models.glm import glm
 from glmlite.models.gls import gls
+from glmlite.models.gls_fit import GlsFit
 from glmlite.models.linear import LinearFit
 from glmlite.models.lm import lm
 from glmlite.progress import shows_progress
@@ -88,6 +89,10 @@ def _numbers(fits: list[LinearFit], comparison: Comparison | None) -> dict[str, 
 def _model(fit: LinearFit) -> dict[str, object]:
     table = fit.summary().coefficients.reindex(list(fit.names))
     table.columns = pd.Index(["estimate", "std.error", "statistic", "p.value"])
+    structures = {}
+    if isinstance(fit, GlsFit):
+        structures["correlation"] = fit.correlation_parameters.to_dict()
+        structures["variance"] = fit.variance_parameters.to_dict()
     return {
         "model": fit.kind,
         "formula": fit.formula,
@@ -96,6 +101,7 @@ def _model(fit: LinearFit) -> dict[str, object]:
         "converged": fit.converged,
         "coefficients": table.to_dict("index"),
         **fit_statistics(fit),
+        **structures,
         "n.missing": fit.frame.n_missing,
     }
 

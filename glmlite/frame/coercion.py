@@ -1,7 +1,7 @@
 """One kind of value seen as another, by R's rules."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -69,6 +69,20 @@ def with_levels(factor: Factor, levels: tuple[str, ...]) -> Factor:
         contrasts = (name, levels.index(base) + 1) if base in levels else name
     codes = recode(factor.codes, factor.levels, levels)
     return replace(factor, codes=codes, levels=levels, contrasts=contrasts)
+
+
+def all_levels(left: tuple[str, ...], right: tuple[str, ...]) -> tuple[str, ...]:
+    """The levels of two parts of a column: sorted if both are, and otherwise in the order met."""
+    levels = tuple(dict.fromkeys(left + right))
+    if len(levels) == len(left):
+        return left
+    orders: list[Callable[[str], float | str]] = (
+        [str] if np.isnan(parsed(levels)).any() else [float, str]
+    )
+    for order in orders:
+        if all(tuple(sorted(part, key=order)) == part for part in (left, right)):
+            return tuple(sorted(levels, key=order))
+    return right if len(levels) == len(right) else levels
 
 
 def used_levels(factor: Factor) -> tuple[str, ...]:

@@ -58,6 +58,10 @@ def test_json_is_strict_and_unrounded(run, d):
     expected = glm("count ~ x", d, family="quasipoisson").coef["x"]
     assert one["coefficients"]["x"]["estimate"] == pytest.approx(expected, rel=1e-12)
     assert one["coefficients"]["I(2 * x)"]["estimate"] is one["AIC"] is None
+    phi = parsed("fit d.csv 'y ~ x' --correlation 'corAR1()' --json")["correlation"]["Phi"]
+    assert phi == pytest.approx(
+        gls("y ~ x", d, correlation="corAR1()").correlation_parameters["Phi"]
+    )
     two = parsed("fit d.csv 'y ~ 1' 'y ~ x' --json")
     assert [row["df"] for row in two["lrt"]] == [2, 3]
     assert two["models"][1]["formula"] == "y ~ x"

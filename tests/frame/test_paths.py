@@ -1,5 +1,6 @@
 import pickle
 
+import duckdb
 import pytest
 from pandas.testing import assert_series_equal
 
@@ -16,6 +17,13 @@ def test_a_path_goes_wherever_data_does(d, tmp_path):
         assert_series_equal(fit.predict(data), expected.fitted)
     path.unlink()
     assert_series_equal(pickle.loads(pickle.dumps(fit)).update(". ~ z").coef, lm("y ~ z", d).coef)
+
+
+def test_a_small_file_of_very_many_cells_is_streamed(tmp_path):
+    path = tmp_path / "d.parquet"
+    duckdb.sql("SELECT 1 AS a, 2 AS b, 3 AS c, 4 AS d FROM range(5000000)").to_parquet(str(path))
+    assert path.stat().st_size < 1e6
+    assert open_table(path).is_large
 
 
 def test_an_ambiguous_column_matters_only_when_used(tmp_path):

@@ -143,6 +143,11 @@ def _visit(
 
 def _as(prototype: Value, value: Value, name: str) -> Value:
     """A chunk's column with the type and levels of the whole."""
+    if type(prototype) is Factor and type(value) in (Factor, Strings):
+        return replace(
+            prototype,
+            codes=co.with_known_levels(co.as_factor(value), prototype.levels, f"'{name}'").codes,
+        )
     if type(value) is not type(prototype):
         if not co.is_missing(value).all():
             raise _mixed(name, prototype, value)
@@ -152,8 +157,6 @@ def _as(prototype: Value, value: Value, name: str) -> Value:
         return Time(gaps, prototype.unit) if isinstance(prototype, Time) else gaps
     if isinstance(prototype, np.ndarray) and prototype.dtype.kind == "f":
         return co.vector(value)
-    if type(prototype) is Factor:
-        return co.with_known_levels(co.as_factor(value), prototype.levels, f"'{name}'")
     return value
 
 
@@ -180,22 +183,9 @@ def _common_types(left: _Types, right: _Types) -> _Types:
         elif isinstance(first, np.ndarray):
             first = concatenated([first, second])  # integers turn to floats beside a missing value
         elif isinstance(first, Factor) and isinstance(second, Factor):
-            first = replace(first, levels=_all_levels(first.levels, second.levels))
+            first = replace(first, levels=co.all_levels(first.levels, second.levels))
         common[name] = first, has_values or has_more
     return common
-
-
-def _all_levels(left: tuple[str, ...], right: tuple[str, ...]) -> tuple[str, ...]:
-    """Unknown categories: sorted if each partition's are, and otherwise in the order met."""
-    levels = tuple(dict.fromkeys(left + right))
-    if len(levels) == len(left):
-        return left
-    keys = co.parsed(levels).tolist()
-    for order in dict(zip(levels, keys, strict=True)).__getitem__, str:
-        is_usable = order is str or not np.isnan(keys).any()
-        if is_usable and all(tuple(sorted(part, key=order)) == part for part in (left, right)):
-            return tuple(sorted(levels, key=order))
-    return right if len(levels) == len(right) else levels
 
 
 def _mixed(name: str, first: Value, second: Value) -> DataError:

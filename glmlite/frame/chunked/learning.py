@@ -71,7 +71,8 @@ def learned(data: ChunkedData, nodes: Sequence[Node]) -> tuple[Memory, list[Valu
                 raise
         if not questions:
             for node, value in zip(nodes, values, strict=True):
-                if len(value):
+                # A factor with no levels yet would find its own in each chunk.
+                if len(value) or (type(value) is Factor and not value.levels):
                     raise NeedsAllRows(deparse(node))
             return learner.memory, values
         asks = {key: ask for key, (ask, _) in questions.items()}

@@ -114,7 +114,8 @@ def checksum(frame: ModelFrame) -> int:
     response = frame.values[frame.terms.response or ""]
     if isinstance(response, Factor):
         return zlib.crc32((response.codes == response.codes[:1]).tobytes())
-    return zlib.crc32(co.numbers(response).astype(np.float32).tobytes())
+    with np.errstate(all="ignore"):  # single precision, since workers may round differently
+        return zlib.crc32(co.numbers(response).astype(np.float32).tobytes())
 
 
 def stacked(frames: list[ModelFrame]) -> ModelFrame:

@@ -22,6 +22,7 @@ T = TypeVar("T")
 CHUNK_VALUES = 1 << 22
 FEWEST_CHUNK_ROWS = 1 << 15
 MOST_CHUNK_ROWS = 1 << 18
+MOST_KEPT_VALUES = 1 << 25
 FAN_IN = 8
 
 
@@ -58,12 +59,17 @@ class Supplier(Protocol):
         """Apply `function` to each chunk, and `add` the results in row order."""
 
 
-@dataclass(frozen=True)
 class FileChunks:
     """Files, of which one thread reads the next chunk while the others compute."""
 
-    table: FileTable
     is_parallel = False
+
+    def __init__(self, table: FileTable) -> None:
+        self.table = table
+        self._kept: list[Chunk] = []
+
+    def __reduce__(self) -> tuple[type["FileChunks"], tuple[FileTable]]:
+        return FileChunks, (self.table,)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -86,8 +92,23 @@ class FileChunks:
             progress.advance(len(chunk.labels))
             return function(chunk)
 
-        with closing(_read_ahead(self._chunks(names))) as chunks:
+        with closing(self._kept_or_read(self.table.check(names))) as chunks:
             return reduce(add, map(visit, chunks))
+
+    def _kept_or_read(self, names: list[str]) -> Generator[Chunk]:
+        """Parsing text costs far more than a pass of the solver, so a few columns are kept."""
+        if self._kept and self._kept[0].columns.keys() >= set(names):
+            for chunk in self._kept:
+                yield chunk._replace(columns={k: v for k, v in chunk.columns.items() if k in names})
+            return
+        kept: list[Chunk] = []
+        room = -1 if self.table.is_parquet else MOST_KEPT_VALUES
+        with closing(_read_ahead(self._chunks(names))) as chunks:
+            for chunk in chunks:
+                room -= len(chunk.labels) * len(names)
+                kept = [*kept, chunk] if room >= 0 else []
+                yield chunk
+        self._kept = kept or self._kept
 
     def _chunks(self, names: Sequence[str]) -> Generator[Chunk]:
         """Chunks of one size, however the reader happens to divide the rows."""
@@ -97,9 +118,7 @@ class FileChunks:
         number = held = 0
 
         def chunk() -> Chunk:
-            columns = {
-                name: concatenated([part[name] for part in parts]) for name in names if parts
-            }
+            columns = {name: concatenated([part[name] for part in parts]) for name in names}
             return Chunk(number, columns, pd.RangeIndex(number * size, number * size + held))
 
         for frame in self.table.chunks(names, size):
@@ -110,7 +129,7 @@ class FileChunks:
                 if held == size:
                     yield chunk()
                     parts, number, held = [], number + 1, 0
-        yield chunk()
+        yield chunk() if held else Chunk(number, {}, pd.RangeIndex(0))
 
 
 def _file_column(series: "pd.Series[Any]", name: str) -> Value:

@@ -84,7 +84,9 @@ def _powers(x: Value, degree: int, raw: bool, learn: Learn) -> Floats:
 def _poly(
     *values: Value, degree: Value | int = 1, raw: Value | bool = False, learn: Learn
 ) -> Matrix:
-    if len(values) == 2 and len(values[1]) == 1 and isinstance(degree, int):
+    # Learned, because one row of a second variable would look like a degree.
+    is_pair = len(values) == 2 and isinstance(degree, int)
+    if is_pair and learn(values[1], lambda _: len(values[1]) == 1):
         degree, values = values[1], values[:1]
     order = co.whole(degree, "degree", 1, MAX_DEGREE)
     xs = [column for value in values for column in np.atleast_2d(co.numbers(value))]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from glmlite.frame.coercion import logical, strings
+from glmlite.frame.columns import from_pandas
 from glmlite.frame.reading import arrow
 from glmlite.frame.reading.database import Connection, connect
 from glmlite.frame.reading.layout import ROW_NAMES
@@ -55,6 +56,8 @@ class QueryTable(FileTable):
         self._sources = [open_file(path, options) for path in paths]
         self._share_columns([[n for n in s.fields if n != ROW_NAMES] for s in self._sources])
         self.streamable = all(source.streamable for source in self._sources)
+        rows = [source.rows for source in self._sources if isinstance(source, ParquetSource)]
+        self.is_parquet, self.known_cells = bool(rows), sum(rows) * len(self.columns)
         self._kinds: dict[str, Kind] = dict.fromkeys(self.check(options.text), "text")
         self._levels: dict[str, list[str]] = {}
 
@@ -62,7 +65,17 @@ class QueryTable(FileTable):
         self._find_kinds(names)
         empty: dict[Kind, Value] = {"text": strings([]), "logical": logical(np.empty(0, bool))}
         empty["number"] = empty["empty"] = np.empty(0)
-        return {name: empty[kind] for name in names if (kind := self._kinds[name]) in empty}
+        known = {name: empty[kind] for name in names if (kind := self._kinds[name]) in empty}
+        for name, dtype in self._factor_types(names).items():
+            known[name] = from_pandas(pd.Series([], dtype=dtype), name)
+        return known
+
+    def _factor_types(self, names: list[str]) -> dict[str, pd.CategoricalDtype]:
+        text = {name: self._kinds[name] for name in names if self._kinds[name] == "text"}
+        if not (self.is_parquet and arrow.can_read(text)):
+            return {}
+        types = {name: arrow.factor_type(self._sources, name) for name in text}
+        return {name: dtype for name, dtype in types.items() if dtype is not None}
 
     def _read(self, names: list[str]) -> pd.DataFrame:
         # Row names from several files would repeat.
@@ -74,12 +87,14 @@ class QueryTable(FileTable):
             with connect(source.path) as connection:
                 frames.append(_named(self._run(connection, source, names).df(), names))
         frame = pd.concat(frames, ignore_index=True) if len(frames) > 1 else frames[0]
+        for name, dtype in self._factor_types(names).items():
+            frame[name] = frame[name].astype(dtype)
         return frame.set_index(ROW_NAMES).rename_axis(None) if has_row_names else frame
 
     def _blocks(self, names: list[str], rows: int) -> Iterator[pd.DataFrame]:
         self._find_kinds(names)
         kinds = {name: self._kinds[name] for name in names}
-        if isinstance(self._sources[0], ParquetSource) and arrow.can_read(kinds):
+        if self.is_parquet and arrow.can_read(kinds):
             for source in self._sources:
                 yield from arrow.batches(source, kinds, rows)
             return

@@ -41,6 +41,7 @@ class ParquetSource(Source):
             stored = connection.execute(
                 f"SELECT name, num_children FROM parquet_schema({file_literal(path)})"
             ).fetchall()
+            ((self.rows,),) = connection.execute(f"SELECT count(*) FROM {self._scan()}").fetchall()
         # DESCRIBE renames columns that differ only in case, so names come from the schema tree.
         names, nested = [], 0
         for name, children in stored[1:]:

@@ -26,6 +26,8 @@ class FileTable(ABC):
 
     columns: tuple[str, ...]
     streamable = False
+    is_parquet = False
+    known_cells = 0  # which compression can make far more than the size suggests
 
     def __init__(self, paths: Sequence[Path], options: Options) -> None:
         self.paths, self.options = tuple(paths), options
@@ -35,7 +37,7 @@ class FileTable(ABC):
     @property
     def is_large(self) -> bool:
         """Whether a model should pass over it in chunks."""
-        return self.streamable and self.size_bytes >= LARGE_BYTES
+        return self.streamable and max(self.size_bytes, 4 * self.known_cells) >= LARGE_BYTES
 
     @property
     def identity(self) -> object:

@@ -10,7 +10,7 @@ from tests.support import random_frame
 
 @pytest.fixture
 def table():
-    """Gaps and zero weights; a level only in the last rows; a level only in rows that are dropped."""
+    """Gaps, zero weights, a level only in the last rows, and one only in rows that are dropped."""
     d = random_frame(3, 300).assign(k=np.arange(300) % 4 * 100_000, firm=np.arange(300) % 23)
     d["h"] = d["h"].astype(str)
     d.loc[295:, "g"] = "Last"

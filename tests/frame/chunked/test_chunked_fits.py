@@ -1,6 +1,7 @@
 """A fit to chunks is the fit in memory."""
 
 import pickle
+import threading
 from unittest.mock import patch
 
 import dask
@@ -11,7 +12,7 @@ import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal, assert_series_equal
 
-from glmlite import anova, glm, glm_nb, gls, lm, mle, model_matrix, open_table
+from glmlite import anova, glm, glm_nb, gls, lm, mle, model_matrix, open_table, read_data
 from glmlite.errors import DataError, GlmliteWarning, LimitError, ModelError, SeparationWarning
 from glmlite.frame.chunked import ChunkedFrame
 from tests.support import large_path
@@ -148,8 +149,9 @@ NEED_ALL_ROWS = {
 def test_what_needs_all_rows_is_exact_or_refused_by_name(table, supply, name):
     fit, path = NEED_ALL_ROWS[name], supply(table, "parquet")
     assert_same(fit(path).coef, fit(table).coef)
-    with patch("glmlite.frame.chunked.data.MOST_LOADED_VALUES", 299):
-        pytest.raises(LimitError, fit, path).match(f"{name}.* needs all 300 rows")
+    refusal = pytest.raises(LimitError, match=f"{name}.* needs all 300 rows")
+    with patch("glmlite.frame.chunked.data.MOST_LOADED_VALUES", 299), refusal:
+        fit(path)
 
 
 def test_large_file_as_new_data_and_in_model_matrix(table, supply):
@@ -158,14 +160,47 @@ def test_large_file_as_new_data_and_in_model_matrix(table, supply):
     assert_same(model_matrix("~ x + g", path), model_matrix("~ x + g", table))
 
 
+def test_parquet_keeps_the_order_of_levels(table, supply):
+    table["h"] = pd.Categorical(table["h"], list("zyxwvut"))
+    table["dose"] = pd.cut(table["t"], 3, labels=["low", "mid", "high"])
+    path, memory = supply(table, "parquet"), lm("y ~ h + dose", table)
+    assert_agree(lm("y ~ h + dose", path), memory)
+    assert_frame_equal(read_data(path)[["h", "dose"]], table[["h", "dose"]])
+
+
+def test_text_is_parsed_again_only_if_too_much_to_keep(table, supply):
+    opened = open_table(supply(table, "csv"))
+    for room, reads in [(600, 1), (599, 2)]:
+        with (
+            patch("glmlite.frame.chunked.suppliers.MOST_KEPT_VALUES", room),
+            patch.object(opened, "chunks", wraps=opened.chunks) as chunks,
+        ):
+            fit = lm("y ~ z", opened)
+        assert chunks.call_count == reads
+        assert_agree(fit, lm("y ~ z", table))
+
+
+def test_progress_is_counted_and_an_interrupt_stops_the_reader(table, supply):
+    path, threads = supply(table, "parquet"), threading.active_count()
+    with patch("glmlite.progress.advance") as advance:
+        lm("y ~ z", path)
+    assert sum(call.args[0] for call in advance.call_args_list) == 2 * 300
+    interrupt = patch("glmlite.progress.advance", side_effect=[None, KeyboardInterrupt])
+    with interrupt, pytest.raises(KeyboardInterrupt):
+        lm("y ~ z", path)
+    assert threading.active_count() <= threads
+
+
 def test_only_the_columns_used_are_read(tmp_path, streaming):
     (tmp_path / "d.csv").write_text("x;y;note\n1,5;2;1\n2,5;3;2\n4;7;oops\n")
     fit = lm("y ~ x", open_table(tmp_path / "d.csv", decimal=","))
     assert_agree(fit, lm("y ~ x", {"x": [1.5, 2.5, 4], "y": [2, 3, 7]}))
 
 
-def test_models_on_other_rows_are_not_compared(table, supply, no_loading):
-    path = supply(table, "parquet")
+@pytest.mark.parametrize("kind", ["parquet", "dask"])
+def test_models_are_compared_only_on_the_same_rows(table, supply, no_loading, kind):
+    path = supply(table, kind)
+    assert_same(*(anova(lm("y ~ 1", data), lm("y ~ z", data)) for data in (path, table)))
     with pytest.raises(ModelError, match="different rows"):
         anova(lm("y ~ 1", path, subset="firm != 1"), lm("y ~ z", path, subset="firm != 2"))
     with pytest.raises(DataError, match="'x' is missing or infinite in 2 of the 300 rows"):
@@ -210,7 +245,8 @@ def test_awkward_partitions(table, supply):
     parts = [part if part["k"].hasnans else part.astype({"k": int}) for part in parts]
     lazy = dd.from_delayed(list(map(dask.delayed, parts)), parts[0], verify_meta=False)
     chunked, memory = (
-        lm("y ~ x + g + as.character(k)", data.astype({"g": "category"})) for data in (lazy, table)
+        lm("y ~ x + poly(t, z) + g + as.character(k)", data.astype({"g": "category"}))
+        for data in (lazy, table)
     )
     assert_agree(chunked, memory)
 
