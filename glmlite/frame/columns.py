@@ -19,6 +19,8 @@ _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 _SCALARS = (Real, str, np.generic, datetime.date, datetime.timedelta)
 _SEQUENCES = (list, tuple, range, pd.Index, pd.api.extensions.ExtensionArray)
 
+_FEW_ROWS = 2000  # up to here, Python sorts out text faster than a query can start
+
 
 def is_data(obj: object) -> bool:
     """Whether an object could be a variable, unlike a module or a function."""
@@ -91,15 +93,12 @@ def from_narwhals(series: "nw.Series[Any]", name: str) -> Value:
     import narwhals as nw
 
     dtype = series.dtype
+    if dtype == nw.Float64:
+        return series.to_numpy()
     if dtype == nw.Categorical and series.implementation.is_pyarrow():
         return from_pandas(series.to_native().to_pandas(), name)
     if dtype in (nw.String, nw.Categorical, nw.Enum):
-        text = series.cast(nw.String)
-        labels = text.drop_nulls().unique().to_list()
-        if not labels:
-            return strings([], np.full(len(series), -1))
-        codes = text.replace_strict(labels, list(range(len(labels))), return_dtype=nw.Int32)
-        result = strings(labels, codes.fill_null(-1).to_numpy())
+        result = _narwhals_text(series)
         if isinstance(dtype, nw.Enum):
             return with_levels(Factor(result.codes, result.levels), tuple(dtype.categories))
         return result
@@ -108,6 +107,19 @@ def from_narwhals(series: "nw.Series[Any]", name: str) -> Value:
     if dtype == nw.Decimal or (dtype.is_numeric() and series.null_count()) or dtype == nw.Int128:
         series = series.cast(nw.Float64)
     return _from_numpy(series.to_numpy(), name)
+
+
+def _narwhals_text(series: "nw.Series[Any]") -> Factor:
+    import narwhals as nw
+
+    if len(series) <= _FEW_ROWS:
+        return strings(series.to_list())
+    text = series.cast(nw.String)
+    labels = text.drop_nulls().unique().to_list()
+    if not labels:
+        return strings([], np.full(len(series), -1))
+    codes = text.replace_strict(labels, list(range(len(labels))), return_dtype=nw.Int32)
+    return strings(labels, codes.fill_null(-1).to_numpy())
 
 
 def _is_nested(obj: object) -> bool:

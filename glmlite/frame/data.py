@@ -34,6 +34,7 @@ class Data:
         self.n: int | None = None  # unknown without columns
         self.index: pd.Index[Any] | None = None  # None unless pandas supplied one
         self._table: Any = None
+        self._wrapped: Any = None  # a Polars or Arrow table in narwhals, which does not pickle
         self._converted: dict[str, Value] = {}
         self._kept: dict[str, Value] = {}
         self._keys: dict[str, Any] = {}
@@ -74,7 +75,9 @@ class Data:
         return name in self._keys
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) if self._table is None else vars(self) | {"_converted": {}}
+        return (
+            vars(self) if self._table is None else vars(self) | {"_converted": {}, "_wrapped": None}
+        )
 
     def column(self, name: str) -> Value:
         """One of `columns`."""
@@ -85,7 +88,9 @@ class Data:
             elif isinstance(self._table, pd.DataFrame):
                 self._converted[name] = from_pandas(self._table[self._keys[name]], name)
             else:
-                self._converted[name] = from_narwhals(_wrap(self._table)[name], name)
+                if self._wrapped is None:
+                    self._wrapped = _wrap(self._table)
+                self._converted[name] = from_narwhals(self._wrapped.get_column(name), name)
         return self._converted[name]
 
     def prepare(self, nodes: Iterable[Node], what: str | None = None) -> None:
@@ -146,7 +151,7 @@ class Data:
             return []
         frame = _wrap(source)
         frame = frame.collect() if hasattr(frame, "collect") else frame.clone()
-        self._table, self.n = frame.to_native(), len(frame)
+        self._wrapped, self._table, self.n = frame, frame.to_native(), len(frame)
         return list(frame.columns)
 
     def _snapshot_file(self, table: FileTable) -> list[Any]:

@@ -105,3 +105,13 @@ def test_kept_values_win_and_new_names_come_from_the_new_caller():
 def test_refusals(table, message):
     with pytest.raises(DataError, match=message):
         Data.capture(table).column("x")
+
+
+@pytest.mark.parametrize("rows", [30, 3000])
+@pytest.mark.parametrize("convert", [pl.DataFrame, pa.table])
+def test_text_and_nulls_read_the_same_at_any_length(convert, rows):
+    columns = {"g": ["b", None, "a"] * (rows // 3), "x": [1.0, 2.0, None] * (rows // 3)}
+    data = Data.capture(convert(columns))
+    assert data.column("g").levels == ("a", "b")
+    assert data.column("g").codes[:3].tolist() == [1, -1, 0]
+    np.testing.assert_array_equal(data.column("x")[:3], [1, 2, np.nan])
