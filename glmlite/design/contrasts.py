@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.linalg import eigh_tridiagonal
 
 from glmlite.arrays import Floats, Ints
 from glmlite.errors import ModelError
@@ -99,15 +100,11 @@ def _treatment(label: str, levels: tuple[str, ...], base: int) -> Coding:
 
 
 def _orthogonal_polynomials(count: int) -> Floats:
-    # Each degree comes from the last, not from raw powers, which drift beyond 20 levels.
-    points = np.linspace(-1, 1, count)
-    basis = np.full((count, count), count**-0.5)
-    for degree in range(1, count):
-        lower, column = basis[:degree], points * basis[degree - 1]
-        for _ in range(2):
-            column -= (lower @ column) @ lower
-        basis[degree] = column / np.linalg.norm(column)
-    return basis[1:]
+    # The eigenvectors of the recurrence's matrix; raw powers drift beyond 20 levels.
+    degrees = np.arange(1.0, count)
+    steps = degrees * np.sqrt((count**2 - degrees**2) / (4 * degrees**2 - 1))
+    basis = eigh_tridiagonal(np.zeros(count), steps)[1]
+    return np.ascontiguousarray(basis[1:] * np.sign(basis[0]))
 
 
 def _given(label: str, request: object, count: int) -> Coding:

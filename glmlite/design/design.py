@@ -8,6 +8,7 @@ import numpy as np
 from glmlite.arrays import Floats, Ints
 from glmlite.design.coding import Contrasts, Term, Values, code_terms
 from glmlite.design.layout import Piece, Span, lay_out
+from glmlite.errors import warn
 from glmlite.frame import ModelFrame
 from glmlite.frame.values import Factor, Matrix
 
@@ -68,6 +69,8 @@ class Design:
     @classmethod
     def of(cls, frame: ModelFrame, contrasts: Contrasts | None = None) -> "Design":
         """The design that a frame's formula asks for."""
+        if frame.terms.repeats_response:
+            warn(f"The response {frame.terms.response} is also on the right, and left out there.")
         outline = frame.outline
         sample = outline.values
         if outline.n > SAMPLE_ROWS:

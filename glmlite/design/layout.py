@@ -103,8 +103,14 @@ def _shared_piece(group: list[Span]) -> Piece:
         coding = np.vstack([term.columns(values) for term, _ in group]).T
     else:
         parts = [_cell_coding(term)[_own_cell(term, level_of)] for term, _ in group]
-        coding = sparse.hstack(parts, format="csr")
+        coding = _dense_if_full(sparse.hstack(parts, format="csr"))
     return Piece(tuple(levels.items()), cells, coding, columns)
+
+
+def _dense_if_full(coding: sparse.csr_array) -> Floats | sparse.csr_array:
+    """Sparse products of polynomial or Helmert contrasts are far slower than BLAS's."""
+    is_full = coding.nnz > max(MOST_DENSE_CODING, prod(coding.shape) // 10)
+    return coding.toarray() if is_full else coding
 
 
 def _own_cell(term: Term, level_of: Mapping[str, Ints]) -> Ints:
@@ -120,7 +126,7 @@ def _cell_coding(term: Term) -> sparse.csr_array:
 
 def _slope_pieces(term: Term, first: int) -> list[Piece]:
     """One piece for each numeric column of a term such as `g:x` or `g:poly(x, 3)`."""
-    coding = _cell_coding(term)
+    coding = _dense_if_full(_cell_coding(term))
     cells, width = coding.shape
     factors_first = np.argsort(
         [label not in term.codings for label in term.variables], kind="stable"

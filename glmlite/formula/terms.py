@@ -39,6 +39,7 @@ class Terms:
     intercept: bool
     offsets: tuple[str, ...]
     predictors: tuple[str, ...] = field(compare=False)  # the variables that some term uses
+    repeats_response: bool = field(default=False, compare=False)  # as a term, which is left out
 
 
 def model_terms(formula: str, columns: Sequence[str]) -> Terms:
@@ -106,6 +107,7 @@ def _terms(left: Node | None, right: Node) -> Terms:
         intercept=expansion.intercept is not False,
         offsets=tuple(sorted(offsets & set().union(*expansion.terms), key=appearance.__getitem__)),
         predictors=tuple(sorted(set().union(*terms), key=appearance.__getitem__)),
+        repeats_response=frozenset([response]) in expansion.terms,
     )
 
 

@@ -72,3 +72,23 @@ def test_too_many_columns_are_refused_by_term(term):
     with pytest.raises(LimitError) as refusal:
         lm(f"y ~ {term}", data)
     assert f"the term {term} " in str(refusal.value)
+
+
+def test_the_response_on_the_right_is_dropped_with_a_warning(d):
+    with pytest.warns(UserWarning, match="response y is also on the right"):
+        assert list(lm("y ~ y + x", d).coef.index) == ["(Intercept)", "x"]
+
+
+def test_polynomial_contrasts_of_many_levels_are_orthonormal_polynomials():
+    level = np.arange(400.0)
+    columns = model_matrix("~ ordered(k)", {"k": level}).to_numpy()[:, 1:]
+    np.testing.assert_allclose(columns.T @ columns, np.eye(399), atol=1e-11)
+    cubic = model_matrix("~ poly(k, 3)", {"k": level}).to_numpy()[:, 1:]
+    np.testing.assert_allclose(columns[:, :3], cubic, atol=1e-11)
+
+
+def test_full_contrasts_of_many_levels_give_the_same_fit():
+    rng = np.random.default_rng(0)
+    d = {"k": np.arange(1000) % 200, "x": rng.normal(size=1000), "y": rng.normal(size=1000)}
+    ordered, plain = (lm(f"y ~ {kind}(k) * x", d) for kind in ("ordered", "factor"))
+    np.testing.assert_allclose(ordered.fitted, plain.fitted, atol=1e-8)
