@@ -19,7 +19,7 @@ from glmlite.covariance.whitening import Dense, Whitener
 from glmlite.errors import DataError, ModelError
 from glmlite.formula import deparse
 from glmlite.frame import Evaluator, Factor, Matrix, ModelFrame, Variable
-from glmlite.frame.coercion import as_variable, listed
+from glmlite.frame.coercion import as_group, listed
 
 STEP = 1e-5  # of central differences
 # Up to this many correlations, unsorted groups are whitened in the order of the data.
@@ -143,7 +143,7 @@ class Correlation(Structure, ABC):
                     f"levels are equally spaced, write as.integer({label})."
                 )
             columns.append(value)
-        return Groups.of(codes, np.array(columns))
+        return Groups.of(codes, np.array(columns, dtype=float))
 
     def _positions(self, frame: ModelFrame, codes: Ints) -> Floats:
         """Each row's number within its group, counting the rows that the model dropped."""
@@ -152,7 +152,7 @@ class Correlation(Structure, ABC):
             return numbers_within(codes)
         evaluator = Evaluator(frame.data)
         evaluator.n = frame.n_data
-        grouping = [as_variable(evaluator.evaluate(node)) for node in self.parsed.groups]
+        grouping = [as_group(evaluator.evaluate(node)) for node in self.parsed.groups]
         positions = numbers_within(group_codes(grouping, frame.n_data))[kept]
         if frame.n + frame.n_missing < frame.n_data:
             # A subset that takes every kth row picks one series out of several.

@@ -81,7 +81,7 @@ def label_at(variables: Sequence[Variable], row: int, separator: str = "/") -> s
     return separator.join(
         value.levels[value.codes[row]]
         if isinstance(value, Factor)
-        else level_text(float(value[row]))
+        else level_text(value[row].item())
         for value in variables
         if not isinstance(value, Matrix)
     )

@@ -142,7 +142,7 @@ def _transformed(function: Variance, covariate: Variable | object) -> Floats:
             f"per level, write varIdent(form = ~ 1 | {label})."
         )
     with np.errstate(all="ignore"):
-        x = function.transform(covariate)
+        x = function.transform(covariate.astype(float, copy=False))
     if not (np.isfinite(x) | ((covariate == 0) & function.allows_zero)).all():
         raise DataError(
             f"{label} is zero or undefined in some rows, where {function.name} gives no variance. "

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -202,6 +203,13 @@ def as_variable(value: object) -> Variable:
     if isinstance(value, Factor) or (isinstance(value, Matrix) and len(value.columns) > 1):
         return value
     return vector(value)
+
+
+def as_group(value: object) -> Variable:
+    """`as_variable`, but IDs too long for float64 to tell apart stay integers."""
+    is_whole = isinstance(value, np.ndarray) and value.dtype.kind in "iu"
+    variable = as_variable(value)
+    return cast(Floats, value) if is_whole and (np.abs(vector(value)) >= 2**53).any() else variable
 
 
 def scalar(value: object, name: str) -> float:

@@ -1,7 +1,7 @@
 """The variables of a model, on the rows that it uses."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, overload
 
@@ -43,6 +43,7 @@ class ModelFrame:
     positions: Ints | None = None  # of the kept rows in the data; None if all
     n_missing: int = 0
     padded: tuple[Ints, Ints] | None = None  # the rows to label, and the kept ones among those
+    incomplete: tuple[str, ...] | None = None  # the variables that cost rows, if known
 
     @property
     def outline(self) -> "ModelFrame":
@@ -89,13 +90,14 @@ class ModelFrame:
         """The labels of the kept rows, or their numbers from 1 under a default index."""
         return self._names(np.arange(self.n) if rows is None else rows)
 
-    def evaluate(self, expression: object, name: str = "expression") -> Variable:
+    def evaluate(
+        self, expression: object, name: str = "expression", *, as_group: bool = False
+    ) -> Variable:
         """One more R expression, or array as long as the data, on the kept rows."""
         evaluator = Evaluator(self.data)
         evaluator.n = self.n_data
-        value = co.as_variable(
-            full_length(option_value(evaluator, expression, name), name, self.n_data)
-        )
+        value = full_length(option_value(evaluator, expression, name), name, self.n_data)
+        value = co.as_group(value) if as_group else co.as_variable(value)
         return value if self.positions is None else value[self.positions]
 
     def for_new_data(self, newdata: object) -> "ModelFrame":
@@ -176,14 +178,14 @@ class ModelFrame:
                         variables[label] = co.with_levels(value, used)
         return self
 
-    def _suspects(self) -> list[tuple[str, Variable]]:
+    def _suspects(self, clean: Collection[str] = ()) -> list[tuple[str, Variable]]:
         """The variables that one cheap pass does not show to be finite throughout."""
         options = [("weights", self.weights), ("offset", self.offset)]
         with np.errstate(all="ignore"):
             return [
                 (label, value)
                 for label, value in (*self.values.items(), *self.extras.items(), *options)
-                if value is not None and not _is_surely_finite(value)
+                if value is not None and label not in clean and not _is_surely_finite(value)
             ]
 
     def _refuse_infinite(
@@ -201,10 +203,10 @@ class ModelFrame:
                     )
 
     def _complete(
-        self, undecided: Bools | None, na_action: str, made_nan: list[str]
+        self, undecided: Bools | None, na_action: str, made_nan: list[str], clean: Collection[str]
     ) -> tuple["ModelFrame", dict[str, bool]]:
         """Without the rows that have a missing value or no weight."""
-        suspects = self._suspects()
+        suspects = self._suspects(clean)
         if not suspects and undecided is None and self.weights is None:
             return self, {}
         present = np.ones(self.n, dtype=bool) if self.weights is None else self.weights != 0
@@ -224,7 +226,7 @@ class ModelFrame:
         self._refuse_infinite(suspects, kept)
         if self.weights is not None and (negative := kept & (self.weights < 0)).any():
             raise DataError(f"The weights must not be negative, as in {self._where(negative)}.")
-        frame = replace(self, n_missing=int(missing.sum()))
+        frame = replace(self, n_missing=int(missing.sum()), incomplete=tuple(gaps))
         if na_action == "exclude":
             slots = np.arange(self.n)
             frame = replace(
@@ -276,8 +278,12 @@ def complete_frame(
     offset: object,
     extras: Mapping[str, Node] | None,
     na_action: str,
+    clean: Collection[str] = (),
 ) -> tuple[ModelFrame, dict[str, bool]]:
-    """The usable rows, if any; and for each variable that cost rows, whether it made the NaNs."""
+    """The usable rows, if any; and for each variable that cost rows, whether it made the NaNs.
+
+    The variables in `clean` are known to cost none.
+    """
     data = evaluator.data
     values: dict[str, Variable] = {}
     made_nan = []
@@ -309,7 +315,7 @@ def complete_frame(
         else numeric_column(option_value(evaluator, weights, "weights"), "weights", n),
         total_offset(offsets),
         {
-            k: co.as_variable(full_length(evaluator.evaluate(e), k, n))
+            k: co.as_group(full_length(evaluator.evaluate(e), k, n))
             for k, e in (extras or {}).items()
         },
         n,
@@ -322,7 +328,7 @@ def complete_frame(
             option_value(evaluator, subset, "subset"), isinstance(subset, str), n
         )
         frame = frame._take(rows)
-    return frame._complete(undecided, na_action, made_nan)
+    return frame._complete(undecided, na_action, made_nan, clean)
 
 
 def _new_variable(replay: Replay, node: Node, n: int) -> Variable:

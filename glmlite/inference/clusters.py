@@ -53,7 +53,7 @@ def check_groups(counts: Sequence[int]) -> None:
 
 
 def _codes(frame: ModelFrame, expression: object, label: str) -> Ints:
-    value = frame.evaluate(expression, label)
+    value = frame.evaluate(expression, label, as_group=True)
     if isinstance(value, Matrix):
         raise DataError(SEVERAL_WAYS)
     if (missing := is_missing(value)).any():

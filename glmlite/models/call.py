@@ -112,7 +112,13 @@ class Call:
         arguments["data"] = syntax.Name(self.data.name) if self.has_data else None
         arguments |= {name: self.shown(name) for name in self.options} | added
         given = {name.replace("_", "."): node for name, node in arguments.items() if node}
-        return deparse_lines(syntax.Call(function, tuple(given), args=tuple(given.values())))
+        lines = deparse_lines(syntax.Call(function, tuple(given), args=tuple(given.values())))
+        return [*lines, f"# {note}"] if (note := self.rows_note()) else lines
+
+    def rows_note(self) -> str | None:
+        """Which rows are left out that the arguments do not account for."""
+        lacking = " or ".join(self.extras)
+        return f"Rows that lack {lacking} stay out, as they were before step." if lacking else None
 
 
 def _snapshot(options: dict[str, Any]) -> dict[str, str]:

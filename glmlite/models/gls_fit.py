@@ -268,7 +268,8 @@ class GlsFit(LinearFit):
             return values / self._scale
 
     def _notes(self) -> list[str]:
-        return [] if self.converged else ["The fit did not converge."]
+        notes = [self.call.rows_note(), None if self.converged else "The fit did not converge."]
+        return [note for note in notes if note]
 
     def _outline(self) -> GlsOutline:
         subset = self.call.shown("subset")

@@ -108,7 +108,21 @@ class Selecting:
         ).run(steps)
         if found is origin:
             return self
-        return self.with_formula(found.formula) if self._by_reml else cast(Self, found)
+        chosen = self.with_formula(found.formula) if self._by_reml else cast(Self, found)
+        return chosen._owning_up_to_rows()
+
+    def _owning_up_to_rows(self) -> Self:
+        """The plain fit of the same call, unless variables that left still cost rows."""
+        if not self.call.extras:
+            return self
+        plain: Self = replace(self.call, extras={}).fit()
+        if plain.frame.n == self.frame.n:
+            return plain
+        warn(
+            f"{self.call.rows_note()} To use all {plain.frame.n:,} rows rather than "
+            f"{self.frame.n:,}, refit with update('. ~ .')."
+        )
+        return self
 
     def with_formula(self, formula: str) -> Self:
         call = self.call
@@ -126,7 +140,8 @@ class Selecting:
         if self.frame.n_missing:
             kept = call.terms().variables
             old = self.frame.terms.variables
-            extras |= {label: node for label, node in old.items() if label not in kept}
+            gone = set(self.frame.incomplete or old) - kept.keys()
+            extras |= {label: node for label, node in old.items() if label in gone}
         fit: Self = replace(call, extras=extras).fit()
         return fit
 

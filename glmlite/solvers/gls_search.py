@@ -148,7 +148,7 @@ def measure_hessian(point: Point, *, central: bool = False) -> Floats:
         above = point.deviance(point.theta + step).gradient
         below = point.deviance(point.theta - step).gradient if central else point.gradient
         rows.append((above - below) / (size * (1 + central)))
-    hessian = np.array(rows)
+    hessian = np.reshape(rows, (len(rows), len(rows)))
     return np.asarray(hessian + hessian.T) / 2
 
 

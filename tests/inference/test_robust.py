@@ -168,3 +168,19 @@ def test_two_ways_that_are_not_a_covariance_are_mended():
 def test_refusals(options, message):
     with pytest.raises((ModelError, DataError), match=message):
         lm("y ~ x", D).summary(**options)
+
+
+def test_clustered_hc2_is_unbiased_when_the_weights_are_right():
+    d = D[:30].assign(w=D.w**5, g=D.g % 6)
+    # The estimate is quadratic in the errors, so its mean is a sum over one error at a time.
+    fits = [lm("y ~ x", d.assign(y=error), weights="w") for error in np.diag(d.w**-0.5)]
+    mean = sum(fit.vcov("HC2", cluster="g") for fit in fits)
+    assert_allclose(mean, fits[0].vcov() / fits[0].dispersion)
+
+
+def test_ids_too_long_for_a_float_stay_apart():
+    long = D.assign(g=D.g + 2**60)
+    assert_allclose(lm("y ~ x", long).vcov(cluster="g"), lm("y ~ x", D).vcov(cluster="g"))
+    for structure in ({"correlation": "corAR1(form=~1|g)"}, {"weights": "varIdent(form=~1|g)"}):
+        ours, short = (gls("y ~ x", data, subset="w > 1.1", **structure) for data in (long, D))
+        assert ours.loglik == pytest.approx(short.loglik)

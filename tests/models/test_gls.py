@@ -10,6 +10,7 @@ import statsmodels.formula.api as smf
 from glmlite import corAR1, gls, lm, varIdent
 from glmlite.errors import ConvergenceWarning, GlmliteError, LimitError
 from glmlite.solvers.least_squares import fit_linear
+from tests.support import random_frame
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 RECORDED = dict(case.split("\n", 1) for case in (FIXTURES / "gls.txt").read_text().split("## ")[1:])
@@ -185,3 +186,10 @@ def test_arma_limits_that_miss_the_estimate_warn():
     y = lfilter([1], [1, -1.3, 0.5], np.random.default_rng(0).normal(size=100))
     with pytest.warns(UserWarning, match="Wald intervals are Phi1 1.* to 1"):
         gls("y ~ 1", {"y": y}, correlation="corARMA(p = 2)").intervals()
+
+
+def test_means_when_a_structure_has_nothing_to_estimate():
+    d = random_frame(1)
+    plain = gls("y ~ g", d).emmeans("g").to_frame()
+    fixed = gls("y ~ g", d.assign(one=1), weights="varFixed(~ one)").emmeans("g").to_frame()
+    pd.testing.assert_frame_equal(fixed, plain, check_dtype=False, rtol=1e-4)

@@ -69,6 +69,7 @@ def test_more_candidates_than_rows():
 
 @pytest.mark.parametrize("fitter", [lm, glm, gls])
 @pytest.mark.filterwarnings("ignore:The models were refitted")
+@pytest.mark.filterwarnings("ignore:Rows that lack")
 def test_a_dropped_variable_does_not_bring_back_its_missing_rows(fitter):
     full = fitter("y ~ x + a + u", gappy, na_action="exclude")
     chosen = full.step(k=8, trace=False)
@@ -128,3 +129,20 @@ def test_a_reml_fit_is_compared_by_ml_and_stays_reml():
 def test_refusals(call, message):
     with pytest.raises(ModelError, match=message):
         call(lm("y ~ x + z", d))
+
+
+@pytest.mark.parametrize("fitter", [lm, glm, gls])
+@pytest.mark.filterwarnings("ignore:The models were refitted")
+def test_step_says_when_rows_stay_out(fitter):
+    with pytest.warns(GlmliteWarning, match="lack u stay out.* 48 rows rather than 45"):
+        chosen = fitter("y ~ x + a + u", gappy).step(k=8, trace=False)
+    assert "Rows that lack u stay out" in str(chosen)
+    assert "Rows that lack u stay out" in str(chosen.summary())
+    assert chosen.update(". ~ .").nobs == 48
+
+
+@pytest.mark.filterwarnings("error")
+def test_step_is_silent_when_the_dropped_variable_costs_no_rows():
+    chosen = lm("y ~ x + a + u", gappy.assign(y=d.y.mask(d.index > 44))).step(k=8, trace=False)
+    assert "u" not in chosen.formula
+    assert "stay out" not in str(chosen)
