@@ -20,6 +20,7 @@ from glmlite.frame.values import Value
 Functions = Mapping[str, Callable[..., object]]
 
 _ALWAYS_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+_MOST_COPIED = 1_000_000  # entries of a Polars or Arrow table
 
 
 class Data:
@@ -127,7 +128,9 @@ class Data:
     def unknown(self, name: str) -> FormulaError:
         """The error for a name that is nowhere to be found."""
         advice = did_you_mean(name, self.columns)
-        if not advice:
+        if self.index is not None and name in self.index.names:
+            advice = " It is in the data's index: make it a column with reset_index()."
+        elif not advice:
             advice = f" The columns are {listed(self.columns)}." if self.columns else ""
         return FormulaError(f"There is no column or variable named '{name}'.{advice}")
 
@@ -151,6 +154,8 @@ class Data:
             return []
         frame = _wrap(source)
         frame = frame.collect() if hasattr(frame, "collect") else frame.clone()
+        if len(frame) * len(frame.columns) <= _MOST_COPIED:
+            frame = frame[np.arange(len(frame))]  # it may be a view of the user's NumPy arrays
         self._wrapped, self._table, self.n = frame, frame.to_native(), len(frame)
         return list(frame.columns)
 

@@ -48,6 +48,8 @@ class Memory:
     states: dict[tuple[Node, int], Any] = field(default_factory=dict)
     constants: dict[Node, Any] = field(default_factory=dict)  # such as mean(x), or the caller's k
     prototypes: dict[Node, Value] = field(default_factory=dict)  # each column, without its rows
+    # For each call of a user's function: its arguments and its result, in a few of the rows.
+    samples: dict[Node, tuple[list[Any], Value]] = field(default_factory=dict)
 
 
 class Evaluator:
@@ -132,7 +134,15 @@ class Evaluator:
             )
         is_summary = isinstance(node, Call) and builtin_name(node.function) in summaries.TABLE
         varies = any(v for _, v in args) and not is_summary and (length != 1 or self.n == 1)
+        if varies and isinstance(node, Call) and node.function in self._functions:
+            self._keep_sample(node, args, value)
         return self._remember(node, value, varies)
+
+    def _keep_sample(self, node: Call, args: list[Result], value: Value) -> None:
+        if not isinstance(self._functions[node.function], np.ufunc) and len(value) > 1:
+            rows = np.arange(1, len(value), max(len(value) // 5, 2))
+            few = [arg[rows] if varies and len(arg) == len(value) else arg for arg, varies in args]
+            self.memory.samples[node] = few, value[rows]
 
     def _remember(self, node: Node, value: Any, varies: bool) -> Result:
         if not varies:

@@ -37,12 +37,31 @@ class Replay(Evaluator):
         if node in self.memory.constants:
             return self.memory.constants[node], False
         is_builtin = isinstance(node, Call) and node.function not in self._functions
-        if is_builtin and args and uses_other_rows(node, args[0][1]):
+        moves_values = is_builtin and args and uses_other_rows(node, args[0][1])
+        if moves_values or not self._repeats_its_sample(node):
             raise DataError(
                 f"{deparse(node)} depends on the other rows, so it has no value for new "
                 "data. Compute it as a column, and fit with that."
             )
         return super()._combine(node, args)
+
+    def _repeats_its_sample(self, node: Node) -> bool:
+        """Whether a user's function gives a few rows alone what it gave them among all."""
+        if node not in self.memory.samples:
+            return True
+        args, expected = self.memory.samples[node]
+        try:
+            found = self._apply(node, args)
+        except (ValueError, LookupError, ArithmeticError):
+            return False
+        if isinstance(expected, Factor):
+            return co.texts(found) == co.texts(expected)
+        ours, theirs = co.numbers(found), co.numbers(expected)
+        slack = 1e-6 * np.abs(theirs).max(initial=0, where=np.isfinite(theirs))
+        return ours.shape == theirs.shape and np.allclose(ours, theirs, 0, slack, equal_nan=True)
+
+    def _keep_sample(self, node: Call, args: list[Result], value: Value) -> None:
+        """The samples are the fit's."""
 
     def _remember(self, node: Node, value: Any, varies: bool) -> Result:
         return value, True

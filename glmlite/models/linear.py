@@ -75,9 +75,9 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
     def dispersion(self) -> float:
         """The factor that scales the family's variance; for lm, sigma squared."""
 
-    @property
+    @cached_property
     def names(self) -> Sequence[str]:
-        return self.rows.design.names
+        return tuple(self.rows.design.names)
 
     @property
     def whitened_rows(self) -> Rows:
@@ -92,6 +92,7 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
         estimates = self.rows.design.unshift(self.solution.beta)
         if self.solution.rank < len(estimates):
             estimates[np.delete(np.arange(len(estimates)), self.solution.kept)] = np.nan
+        estimates.flags.writeable = False
         return estimates
 
     @property

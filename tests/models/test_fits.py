@@ -161,3 +161,44 @@ def test_bad_input_is_named(d, attempt, message):
 def test_fractional_counts_are_pointed_out(d, response, family):
     with pytest.warns(GlmliteWarning, match="non-integer"):
         glm(f"{response} ~ x", d, family=family)
+
+
+@pytest.mark.filterwarnings("error")
+def test_bs_warns_only_beyond_its_boundary_knots(d):
+    fit = lm("y ~ bs(x, 4)", d)
+    fit.predict({"x": [d.x.min(), d.x.max(), np.nan]})
+    with pytest.warns(GlmliteWarning, match="beyond the boundary knots"):
+        fit.predict({"x": [d.x.max() + 1]})
+
+
+@pytest.mark.parametrize("f", [lambda x: x - x.mean(), np.cumsum, lambda x: x / x.max()])
+def test_an_own_function_of_other_rows_is_refused_for_new_data(d, f):
+    with pytest.raises(GlmliteError, match=r"f\(x\) depends on the other rows"):
+        lm("y ~ f(x)", d.sort_values("x", ascending=False), functions={"f": f}).predict(d[:2])
+
+
+def test_an_own_function_may_take_a_frozen_summary(d):
+    fit = lm("y ~ f(x, mean(x))", d, functions={"f": lambda x, centre: x - centre})
+    np.testing.assert_allclose(fit.predict(d[:2]), fit.fitted[:2])
+
+
+@pytest.mark.parametrize("table", [pl.DataFrame, pa.table])
+def test_writing_to_the_array_under_a_table_does_not_reach_the_fit(d, table):
+    x = d.x.to_numpy(copy=True)
+    fit = lm("y ~ x", table({"y": d.y.to_numpy(), "x": x}))
+    before = fit.fitted
+    x[:] = 0
+    assert fit.fitted.equals(before)
+
+
+def test_names_and_estimates_cannot_be_written_to(d):
+    fit = lm("y ~ x", d)
+    with pytest.raises(ValueError, match="read-only"):
+        fit.estimates[0] = 0
+    with pytest.raises(TypeError):
+        fit.names[0] = "a"
+
+
+def test_a_name_in_the_index_is_pointed_out(d):
+    with pytest.raises(GlmliteError, match="reset_index"):
+        lm("y ~ x + g", d.set_index(["g", "h"]))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from glmlite.arrays import Floats
-from glmlite.errors import FormulaError, LimitError
+from glmlite.errors import FormulaError, LimitError, warn
 from glmlite.frame import coercion as co
 from glmlite.frame.functions.calling import Function
 from glmlite.frame.reductions import Learn, Reductions, finite_extremes, mean, mean_square
@@ -170,8 +170,14 @@ def _bs(
     learn: Learn,
 ) -> Matrix:
     order, has_intercept = co.whole(degree, "degree", 1, MAX_DEGREE), co.flag(intercept)
-    splines = _b_splines(*_knots(x, df, knots, boundary_knots, order + has_intercept, learn), order)
-    return _numbered(splines(co.vector(x)).T[not has_intercept :])
+    interior, lowest, highest = _knots(x, df, knots, boundary_knots, order + has_intercept, learn)
+    values = co.vector(x)
+    if ((values < lowest) | (values > highest)).any():
+        warn(
+            f"Some values lie beyond the boundary knots of bs ({lowest:g} and {highest:g}), where "
+            "it extrapolates a polynomial. Widen Boundary.knots, or use ns."
+        )
+    return _numbered(_b_splines(interior, lowest, highest, order)(values).T[not has_intercept :])
 
 
 def _ns(
