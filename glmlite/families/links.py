@@ -40,6 +40,10 @@ class Link(ABC):
     def inverse(self, eta: Floats) -> tuple[Floats, Floats]:
         """mu and its slope, from eta."""
 
+    def tail(self, eta: Floats) -> tuple[Floats, Floats] | None:
+        """Where `inverse` rounds a probability off: log min(mu, 1 - mu), and its steepness."""
+        return None
+
     def __repr__(self) -> str:
         return self.name
 
@@ -81,6 +85,9 @@ class Logit(Link):
         mu = odds * failure
         return mu, mu * failure
 
+    def tail(self, eta: Floats) -> tuple[Floats, Floats]:
+        return -np.abs(eta), np.ones_like(eta)
+
 
 class Probit(Link):
     name = "probit"
@@ -90,6 +97,10 @@ class Probit(Link):
 
     def inverse(self, eta: Floats) -> tuple[Floats, Floats]:
         return _probability(special.ndtr(eta), np.exp(-0.5 * eta * eta) / np.sqrt(2 * np.pi))
+
+    def tail(self, eta: Floats) -> tuple[Floats, Floats]:
+        size = np.abs(eta)
+        return special.log_ndtr(-size), np.sqrt(2 / np.pi) / special.erfcx(size / np.sqrt(2))
 
 
 class Cauchit(Link):
@@ -111,6 +122,10 @@ class CLogLog(Link):
     def inverse(self, eta: Floats) -> tuple[Floats, Floats]:
         hazard = np.exp(np.minimum(eta, 700.0))
         return _probability(-np.expm1(-hazard), hazard * np.exp(-hazard))
+
+    def tail(self, eta: Floats) -> tuple[Floats, Floats]:
+        hazard = np.exp(np.maximum(eta, 0))
+        return np.where(eta > 0, -hazard, eta), hazard
 
 
 class Inverse(Link):

@@ -8,7 +8,7 @@ from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
 from glmlite.design.rows import carried
 from glmlite.distributions import pchisq, pf
-from glmlite.errors import ModelError, check_choice, warn
+from glmlite.errors import ModelError, match_choice, warn
 from glmlite.inference.protocol import LinearModel
 from glmlite.solvers.least_squares import LeastSquares
 from glmlite.solvers.working import Linearisation
@@ -18,8 +18,9 @@ Test = str | bool | None
 
 def choose_test(fit: LinearModel, test: Test) -> str | None:
     """ "F", "Chisq", "Rao" or None. By default, F when the dispersion is estimated."""
-    check_choice("test", test, (None, True, False, "none", "F", "Chisq", "LRT", "Rao"))
-    if test is None and not fit.family.tested_by_default:
+    test = match_choice("test", test, (None, True, False, "none", "F", "Chisq", "LRT", "Rao"))
+    testable = fit.family.tested_by_default and fit.df_test > 0
+    if test is None and fit.kind == "glm" and not testable:
         return None
     if test is None or test is True:
         return "Chisq" if fit.df_test == inf else "F"
@@ -58,6 +59,7 @@ def rao_statistic(smaller: Rows, linearisation: Linearisation, larger: Rows) -> 
         residuals, weights = carried(block)
         return residuals, weights
 
-    solution = LeastSquares(larger.carrying(smaller, residuals_and_weights)).solve(problem)
+    with np.errstate(all="ignore"):  # an empty model's means may be out of range
+        solution = LeastSquares(larger.carrying(smaller, residuals_and_weights)).solve(problem)
     effects = solution.effects[smaller.design.intercept and larger.design.intercept :]
     return float(effects @ effects)

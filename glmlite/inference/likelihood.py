@@ -8,7 +8,7 @@ from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
 from glmlite.families import Family
 from glmlite.solvers.irls import irls
-from glmlite.solvers.working import Linearisation, weighted_sum
+from glmlite.solvers.working import FAR_TAIL, Linearisation, mend_tails, weighted_sum, working
 
 
 def normal_loglik(rss: float, n: int) -> float:
@@ -35,12 +35,15 @@ def glm_loglik(rows: Rows, family: Family, beta: Floats, deviance: float) -> flo
             return inf
 
     def total(block: Block) -> float:
-        mu = family.link.inverse(block.linear_predictor(beta))[0]
+        mu, hidden = family.link.inverse(block.linear_predictor(beta))[0], 0.0
+        if family.takes_trials and min(mu.min(), 1 - mu.max()) < FAR_TAIL:
+            tails = mend_tails(block, family, working(block, family, beta))
+            hidden = float(np.sum(tails * block.prior_weights)) / 2
         if block.trials is None:
             weights = 1.0 if block.weights is None else block.weights
-            return float(family.log_density(block.y, mu, weights, dispersion).sum())
+            return float(family.log_density(block.y, mu, weights, dispersion).sum()) - hidden
         densities = family.log_density(block.y, mu, block.trials, dispersion)
-        return float(densities @ (block.prior_weights / block.trials))
+        return float(densities @ (block.prior_weights / block.trials)) - hidden
 
     return rows.reduce(total)
 

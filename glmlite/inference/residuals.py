@@ -6,18 +6,18 @@ import numpy as np
 
 from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
-from glmlite.errors import check_choice
+from glmlite.errors import match_choice
 from glmlite.frame.chunked import ChunkedFrame
 from glmlite.frame.chunked.quantiles import exact_quantiles
 from glmlite.report.summaries import Residuals
-from glmlite.solvers.working import Linearisation
+from glmlite.solvers.working import Linearisation, mend_tails, working
 
 TYPES = ("deviance", "pearson", "working", "response")
 
 
 def residual_function(linearisation: Linearisation, type: str) -> Callable[[Block], Floats]:
     """A block's residuals of that type."""
-    check_choice("type", type, TYPES)
+    type = match_choice("type", type, TYPES)
     family, beta = linearisation.family, linearisation.beta
 
     def residuals(block: Block) -> Floats:
@@ -28,7 +28,10 @@ def residual_function(linearisation: Linearisation, type: str) -> Callable[[Bloc
         if type == "pearson":
             scaled = raw / np.sqrt(family.variance(mu))
         else:
-            scaled = np.copysign(np.sqrt(np.maximum(family.unit_deviance(block.y, mu), 0)), raw)
+            deviances = family.unit_deviance(block.y, mu)
+            if family.takes_trials:
+                deviances += mend_tails(block, family, working(block, family, beta))
+            scaled = np.copysign(np.sqrt(np.maximum(deviances, 0)), raw)
         return scaled if block.weights is None else scaled * np.sqrt(block.weights)
 
     return residuals

@@ -86,4 +86,13 @@ def _deviance_table(fit: LinearModel, test: str | None) -> Table:
         *("Terms added sequentially (first to last)", "", ""),
     ]
     labels = ["NULL", *(term.label for term in design.terms)]
-    return Table(columns | test_columns(test, df, fall, fit), labels, heading)
+    columns |= test_columns(test, df, fall, fit)
+    # A cell is blank where there is nothing to test, and NaN where the test has no value.
+    cells: dict[str, Column] = {
+        name: [
+            None if np.isnan(value) and name != "Resid. Dev" and not added > 0 else value
+            for value, added in zip(column, df, strict=True)
+        ]
+        for name, column in columns.items()
+    }
+    return Table(cells, labels, heading, show_nan=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -42,7 +43,7 @@ def glm_nb(
     0.5952
     """
     # R's call lists what was given, and then what it filled in.
-    last = {"init_theta": init_theta, "link": link}
+    last: dict[str, Any] = {"init_theta": init_theta, "link": link}
     if init_theta is None and link != "log":
         last = {"link": link} | last
     return _fit(

@@ -1,7 +1,8 @@
-"""A maximum on or near the edge of the linear predictor's range, approached from inside.
+"""Newton's method, for a maximum that scoring crawls towards or that lies on an edge.
 
-Halved scoring steps jam against such an edge, though the deviance may still fall along it. A
-barrier, -log(room / (room + reach)) for each row, holds them off, and is lowered in stages.
+Halved scoring steps jam against an edge of the linear predictor's range, though the deviance may
+still fall along it. A barrier, -log(room / (room + reach)) for each row, holds the steps
+off, and is lowered in stages.
 """
 
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from glmlite.arrays import Floats
 from glmlite.design import Block
 from glmlite.solvers.barrier import edges_of, room_range
 from glmlite.solvers.scoring import Scorer
-from glmlite.solvers.working import weighted_sum, working
+from glmlite.solvers.working import mend_tails, weighted_sum, working, working_at
 
 HEIGHTS = (1e-2, 1e-4, 1e-6, 1e-8, 1e-10)  # as shares of the deviance
 MOST_STEPS = 60
@@ -29,14 +30,17 @@ def from_inside(scorer: Scorer, beta: Floats, deviance: float) -> tuple[Floats, 
     """
     rows, edges = scorer.rows, edges_of(scorer.family)
     weight = rows.reduce(lambda block: float(block.prior_weights.sum()))
-    least, reach = room_range(rows, edges, beta)
+    least, reach = room_range(rows, edges or [(0, 1), (0, -1)], beta)
     steps, on_edge = 0, False
-    for share in HEIGHTS:
+    for share in HEIGHTS if edges else ():
         barrier = _Barrier(scorer, edges, share * deviance / weight, reach)
         beta, taken = barrier.minimise(beta, share * deviance / rows.n / 100)
         before, least = least, room_range(rows, edges, beta)[0]
         steps, on_edge = steps + taken, least * FOLLOWS < before
-    return beta, steps, on_edge
+    if on_edge:
+        return beta, steps, True
+    beta, taken = _Barrier(scorer, edges, 0, reach or 1).minimise(beta, 1e-15 * deviance)
+    return beta, steps + taken, False
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ class _Barrier:
 
         def total(block: Block) -> float:
             local = working(block, family, beta)
-            values = family.unit_deviance(block.y, local.mu)
+            values = family.unit_deviance(block.y, local.mu) + mend_tails(block, family, local)
             for end, way in self.edges:
                 room = np.maximum(way * (local.eta - end), 0)
                 values += 2 * self.height * np.log1p(self.reach / room)
@@ -82,8 +86,9 @@ class _Barrier:
         rooms = [way * (eta - end) for end, way in self.edges]
 
         def pull(at: Floats) -> Floats:
-            mu, slope = family.link.inverse(at)
-            return (block.y - mu) * slope / family.variance(mu)
+            local = working_at(block, family, at)
+            mend_tails(block, family, local)
+            return local.weights * local.residuals / block.prior_weights
 
         nudge = 1e-3 * np.min(rooms, axis=0, initial=self.reach)
         score, bend = pull(eta), np.abs(pull(eta - nudge) - pull(eta + nudge)) / (2 * nudge)
@@ -91,4 +96,5 @@ class _Barrier:
             near, far = 1 / room, 1 / (room + self.reach)
             score += self.height * way * (near - far)
             bend += self.height * (near - far) * (near + far)
+        bend += 1e-6 * np.abs(score) / self.reach + 1e-300  # a row's deviance can be straight
         return score / bend, bend * block.prior_weights

@@ -11,19 +11,20 @@ from math import inf, isfinite
 import numpy as np
 
 from glmlite.arrays import Floats, Ints
-from glmlite.design import Block, Rows
+from glmlite.design import Rows
 from glmlite.errors import ModelError
 from glmlite.families import Family
 from glmlite.solvers.barrier import edges_of, room_range
+from glmlite.solvers.flat import flat_point, total_deviance
+from glmlite.solvers.gauge import Gauge
 from glmlite.solvers.interior import from_inside
-from glmlite.solvers.least_squares import LeastSquares
 from glmlite.solvers.scoring import Constraint, Point, Scorer, Step
-from glmlite.solvers.separation import near_boundary, separated_columns
+from glmlite.solvers.separation import ON_EDGE, near_boundary, separated_columns
 from glmlite.solvers.triangle import TOLERANCE, Solution
-from glmlite.solvers.working import weighted_sum
 
 RELATIVE_CHANGE = 1e-8
 PLAIN_ITERATIONS = 25
+DESCENT_ITERATIONS = 100
 MOST_ITERATIONS = 500
 MOST_HALVINGS = 60
 # How far, in standard errors, the next step may still move a coefficient.
@@ -66,7 +67,7 @@ def irls(
 class _Search:
     def __init__(self, scorer: Scorer, diagnose: bool) -> None:
         self.scorer, self.rows, self.family = scorer, scorer.rows, scorer.family
-        self.diagnose = diagnose
+        self.diagnose, self.gauge = diagnose, Gauge(self.rows, self.family)
         self.iterations = 0
         self.best: Point | None = None
 
@@ -75,7 +76,7 @@ class _Search:
         if start is not None and point.deviance == inf:
             point = self.scorer.evaluate(None)
         if point.deviance == inf:
-            point = self._flat_point() or self._give_up()
+            point = flat_point(self.scorer) or self._give_up()
         return self._plain(point) or self._careful()
 
     def _plain(self, point: Point) -> IrlsFit | None:
@@ -95,31 +96,46 @@ class _Search:
             else:
                 following = self.scorer.step(point)
             if stops or self.iterations == PLAIN_ITERATIONS:
-                # R's 0.1 hides any change in a tiny deviance, so ask for a relative one too.
-                settled = stops and (
-                    self.family.dispersion_is_known
-                    or change < 1e-4 * point.deviance
-                    or self._is_rounding(following)
-                )
-                if not self._is_short(following, AT_PLAIN_STOP):
-                    return None
-                fit = self._finish(step, following, converged=True)
-                if self.diagnose and near_boundary(self.rows, self.family, point):
-                    return None
-                return fit if settled or fit.separation is not None else None
+                return self._vetted(step, following, change if stops else inf)
             step = following
         return None
 
+    def _vetted(self, last: Step, following: Step, change: float) -> IrlsFit | None:
+        """The fit where R's path ends, unless that is short of the maximum."""
+        point, gauge = following.origin, self.gauge
+        assert self.best is not None
+        is_exact = gauge.is_rounding(following)
+        if following.gain > last.gain and not is_exact:
+            self.best = None  # it overshot onto a plateau, and is on the long way back
+            return None
+        is_near = gauge.is_short(following, AT_PLAIN_STOP) or (
+            change < inf and gauge.moves_each_little(following, AT_PLAIN_STOP)
+        )
+        if not is_near or (point.deviance > 1.01 * abs(self.best.deviance) + 1e-8 and not is_exact):
+            return None
+        if point.margin < ON_EDGE and point.deviance > 1e3 * total_deviance(self.rows, self.family):
+            return None  # so far out that any step is lost in rounding
+        if self.diagnose and near_boundary(self.rows, self.family, point):
+            return None
+        # R's 0.1 hides any change in a tiny deviance, so ask for a relative one too.
+        settled = change < inf and (
+            self.family.dispersion_is_known or change < 1e-4 * point.deviance or is_exact
+        )
+        fit = self._finish(last, following, converged=True)
+        return fit if settled or fit.separation is not None else None
+
     def _careful(self) -> IrlsFit:
         """Halve each step until the deviance falls, from the best point known."""
-        flat = self._flat_point()
+        flat, spread = flat_point(self.scorer), total_deviance(self.rows, self.family)
         known = [point for point in (self.best, flat) if point is not None]
         first = min(known, key=lambda point: point.deviance) if known else self._give_up()
+        if self.family.mean_range[0] > -inf:  # under separation the deviance may vanish
+            self.gauge.floor = 1e-14 * spread
         last, step = self._descend(first)
-        if self._may_be_jammed(step.origin):
+        if self._is_stuck(step):
             inside = flat or first
             assert inside.beta is not None
-            size = max(step.origin.deviance, 1e-3 * inside.deviance)
+            size = max(step.origin.deviance, 1e-3 * spread)
             beta, steps, on_edge = from_inside(self.scorer, inside.beta, size)
             self.iterations += steps
             point = min(self.scorer.evaluate(beta), step.origin, key=lambda point: point.deviance)
@@ -127,11 +143,17 @@ class _Search:
                 step = self.scorer.step(point)
                 return replace(self._finish(step, step, converged=True), on_boundary=True)
             last, step = self._descend(point)
-        return self._finish(last, step, converged=self._is_short(step, AT_PLAIN_STOP))
+        level = step.gain < 1e-10 * step.origin.deviance  # as near as huge weights allow
+        return self._finish(last, step, converged=level or self.gauge.is_short(step, AT_PLAIN_STOP))
 
-    def _may_be_jammed(self, point: Point) -> bool:
-        edges = edges_of(self.family)
-        if not edges or self.scorer.constraint is not None or not self.rows.design.width:
+    def _is_stuck(self, step: Step) -> bool:
+        """Whether scoring crawls, or may be jammed against an edge."""
+        point, edges = step.origin, edges_of(self.family)
+        if self.scorer.constraint is not None or self.iterations >= MOST_ITERATIONS:
+            return False
+        if not self.gauge.is_short(step, AT_PLAIN_STOP):
+            return True
+        if not edges or not self.rows.design.width:
             return False
         assert point.beta is not None
         least, most = room_range(self.rows, edges, point.beta)
@@ -141,7 +163,7 @@ class _Search:
         """The last step taken, and the one that would follow."""
         point.summary = None
         step = last = self.scorer.step(point)
-        for _ in range(MOST_ITERATIONS):
+        for _ in range(min(DESCENT_ITERATIONS, MOST_ITERATIONS - self.iterations)):
             self.iterations += 1
             reached = self._advance(step, descend=True)
             if reached is None:
@@ -150,7 +172,7 @@ class _Search:
             if not isfinite(following.gain):
                 break
             last, step = step, following
-            if self._is_short(step, AT_CAREFUL_STOP):
+            if self.gauge.is_short(step, AT_CAREFUL_STOP):
                 break
         return last, step
 
@@ -171,27 +193,6 @@ class _Search:
             target, gain = (origin.beta + target) / 2, gain / 2
         return None
 
-    def _is_short(self, step: Step, standard_errors: float) -> bool:
-        """Whether the step would move no coefficient by more than that many standard errors."""
-        solution, dispersion = step.solution, 1.0
-        if not self.family.dispersion_is_known:
-            dispersion = step.origin.deviance / max(self.rows.n - solution.rank, 1)
-        elif step.origin.deviance < 1:  # tiny weights inflate the standard errors
-            total = self.rows.reduce(lambda block: float(block.prior_weights.sum()))
-            dispersion = min(total / self.rows.n, 1)
-        allowed = standard_errors**2 * dispersion
-        if step.gain <= allowed or self._is_rounding(step):
-            return True
-        unshift = self.rows.design.unshift
-        change = unshift(step.change)
-        return bool((change**2 <= allowed * np.square(unshift(solution.root)).sum(axis=1)).all())
-
-    def _is_rounding(self, step: Step) -> bool:
-        """Whether the step is lost in the rounding of the linear predictor, as in an exact fit."""
-        solution = step.solution
-        size = np.abs(solution.triangle[:-1, :-1]) @ np.abs(step.target[solution.kept])
-        return bool(step.gain <= 1e-26 * np.dot(size, size))
-
     def _finish(self, last: Step, following: Step, *, converged: bool) -> IrlsFit:
         point, solution = following.origin, last.solution
         assert point.beta is not None
@@ -204,40 +205,9 @@ class _Search:
         columns = separated_columns(self.rows, self.family, following)
         return fit if columns is None else replace(fit, converged=False, separation=columns)
 
-    def _flat_point(self) -> Point | None:
-        """Coefficients that give every row about the mean response, if they are in the domain."""
-        rows, family = self.rows, self.family
-
-        def totals(block: Block) -> Floats:
-            means = family.starting_mean(block.y, 1.0)
-            parts = means, np.abs(means), np.ones(len(block))
-            return np.array([weighted_sum(block, part) for part in parts])
-
-        total, total_size, weight = rows.reduce(totals)
-        offsets = rows.reduce(_offset_range, lambda a, b: (min(a[0], b[0]), max(a[1], b[1])))
-        solver = LeastSquares(rows, self.scorer.solver.tol, self.scorer.solver.aliasing)
-        unit = solver.solve(lambda block: (np.ones(len(block)), block.weights))
-        best = None
-        for eta in family.link.link(np.array([total, total_size]) / weight):
-            for offset in dict.fromkeys(offsets):
-                if not isfinite(eta):
-                    continue
-                beta = self.scorer.feasible((eta - offset) * unit.beta, unit)
-                point = self.scorer.evaluate(beta)
-                if point.deviance < (inf if best is None else best.deviance):
-                    best = point
-            if best is not None:
-                break
-        return best
-
     def _give_up(self) -> Point:
         raise ModelError(
             f"No coefficients were found that keep every mean inside the range of the "
             f"{self.family.name} family with the {self.family.link.name} link. "
             "Give start=, or choose another link."
         )
-
-
-def _offset_range(block: Block) -> tuple[float, float]:
-    offset = block.offset
-    return (0.0, 0.0) if offset is None else (float(offset.min()), float(offset.max()))

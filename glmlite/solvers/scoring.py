@@ -11,7 +11,7 @@ from glmlite.design import Block, Rows
 from glmlite.families import Family
 from glmlite.solvers.least_squares import LeastSquares, Summary, factorise
 from glmlite.solvers.triangle import Solution
-from glmlite.solvers.working import Working, weighted_sum, working
+from glmlite.solvers.working import FAR_TAIL, Working, mend_tails, weighted_sum, working
 
 Constraint = tuple[Floats, Floats]  # rows L and values c of L @ beta = c, in shifted columns
 
@@ -59,8 +59,12 @@ class Scorer:
 
         def visit(block: Block) -> Point:
             local = working(block, family, beta)
-            margin = _margin(block, family, local)
-            deviance = weighted_sum(block, family.unit_deviance(block.y, local.mu))
+            margin, deviances = _margin(family, local), family.unit_deviance(block.y, local.mu)
+            if margin < FAR_TAIL:
+                deviances += mend_tails(block, family, local)
+            if block.weights is not None:
+                margin *= float(np.minimum.reduce(block.weights))
+            deviance = weighted_sum(block, deviances)
             if not (margin > 0 and isfinite(deviance)):
                 return Point(beta, inf, 0.0)
             if score_only:
@@ -139,10 +143,11 @@ def _problem(
     block: Block, family: Family, beta: Floats | None, whole: bool
 ) -> tuple[Floats, Floats]:
     local = working(block, family, beta)
+    mend_tails(block, family, local)
     return _response(block, local, whole), local.weights
 
 
-def _margin(block: Block, family: Family, local: Working) -> float:
+def _margin(family: Family, local: Working) -> float:
     """Positive only if every mean and linear predictor is inside its domain."""
     (low, high), lowest_eta = family.mean_range, family.link.lowest_eta
     if lowest_eta > -inf and not np.minimum.reduce(local.eta) > lowest_eta:
@@ -150,4 +155,4 @@ def _margin(block: Block, family: Family, local: Working) -> float:
     margin = float(np.minimum.reduce(local.mu)) - low if low > -inf else inf
     if high < inf:
         margin = min(margin, high - float(np.maximum.reduce(local.mu)))
-    return margin if block.weights is None else margin * float(np.minimum.reduce(block.weights))
+    return margin

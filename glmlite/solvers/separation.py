@@ -15,7 +15,7 @@ from glmlite.design import Block, Rows
 from glmlite.families import Family
 from glmlite.solvers.least_squares import factorise
 from glmlite.solvers.scoring import Point, Step
-from glmlite.solvers.triangle import Solution
+from glmlite.solvers.triangle import Solution, invert_triangle, merge_triangles, triangularise
 from glmlite.solvers.working import distance_to_edge, edge_side, working
 
 # Well under 1, because the step may rest on the weights of one iteration before.
@@ -40,8 +40,9 @@ def separated_columns(rows: Rows, family: Family, step: Step) -> Ints | None:
         local = working(block, family, beta)
         pull = np.sign(local.residuals) * _at_unreachable_edge(family, block.y)
         share = np.abs(pull) * block.times(change) / np.where(pull, local.residuals, 1)
-        near = distance_to_edge(family, local.mu) < NEAR_EDGE
-        return pull, share, (pull != 0) & (near | ~(share < 0.01))
+        distance = distance_to_edge(family, local.mu)
+        share[(pull != 0) & (distance < ON_EDGE)] = 1  # too light for the step to have felt it
+        return pull, share, (pull != 0) & ((distance < NEAR_EDGE) | ~(share < 0.01))
 
     if rows.reduce(lambda block: bool((pulls(block)[1] < SAFE_SHARE).all()), lambda a, b: a and b):
         return None
@@ -111,13 +112,13 @@ def _rising_direction(
     """
     from scipy.optimize import linprog
 
-    def totals(block: Block) -> Floats:
-        part = moves(block)
-        return np.array([part.sum(axis=1), np.square(part).sum(axis=1)])
-
-    total, squares = rows.reduce(totals)
-    scale = np.sqrt(np.where(squares > 0, squares, 1)) / sqrt(rows.n)
-    gains = total / scale if aim is None else aim / scale / np.abs(aim / scale).max()
+    # In orthonormal coordinates, a real direction stands well clear of the solver's tolerance.
+    triangle = rows.reduce(lambda block: triangularise(moves(block).copy()), merge_triangles)
+    axes = invert_triangle(triangle) * sqrt(rows.n)
+    if not np.isfinite(axes).all():
+        return None
+    total = rows.reduce(lambda block: moves(block).sum(axis=1))
+    gains = total @ axes if aim is None else aim @ axes / np.abs(aim @ axes).max()
     constraints = np.empty((0, len(total)))
     for _ in range(MOST_ROUNDS):
         zeros = np.zeros(len(constraints))
@@ -127,15 +128,14 @@ def _rising_direction(
         trial: Floats = result.x
 
         def broken(block: Block, trial: Floats = trial) -> Floats:
-            part = moves(block) / scale[:, None]
-            return _most_broken(part.T, trial)
+            return _most_broken(moves(block).T @ axes, trial)
 
         added = rows.reduce(
             broken,
             lambda a, b, trial=trial: _most_broken(np.vstack([a, b]), trial),  # type: ignore[misc]
         )
         if not len(added):
-            return trial / scale
+            return np.asarray(axes @ trial)
         constraints = np.vstack([constraints, added])
     return None
 

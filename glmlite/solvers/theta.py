@@ -31,16 +31,45 @@ def fit_negative_binomial(
 ) -> ThetaFit:
     """Maximise the likelihood over the coefficients and theta."""
     family = Poisson(link) if theta is None else NegativeBinomial(theta, link)
-    fit = irls(rows, family, start=start, tol=tol, diagnose=False)
+    fit = irls(rows, family, start=start, tol=tol)
     moment, mean = _moment_estimate(rows, link, fit.solution.beta)
     largest = LARGEST_THETA * max(mean, 1.0)
-    theta, settled = min(theta or moment, largest), False
+    found = _alternate(rows, link, fit, min(theta or moment, largest), largest, tol)
+    if not found.unbounded:
+        return found
+    # Coefficients fitted as for a Poisson can hide the spread that a finite theta explains better.
+    fit = irls(rows, NegativeBinomial(1, link), tol=tol)
+    other = _alternate(rows, link, fit, 1, largest, tol)
+    return other if _loglik(rows, other) > _loglik(rows, found) + 1e-6 else found
+
+
+def _loglik(rows: Rows, found: ThetaFit) -> float:
+    family, beta = found.family, found.fit.solution.beta
+
+    def total(block: Block) -> float:
+        mu = family.link.inverse(block.linear_predictor(beta))[0]
+        return weighted_sum(block, family.log_density(block.y, mu, 1.0, 1.0))
+
+    return rows.reduce(total)
+
+
+def _alternate(
+    rows: Rows, link: Link, fit: IrlsFit, theta: float, largest: float, tol: float
+) -> ThetaFit:
+    """Improve theta and the coefficients in turn, until neither moves."""
+    settled = steady = False
+    # Under separation, each warm start would drive the same coefficients further out.
+    is_separated = fit.separation is not None
     for _ in range(MOST_ROUNDS):
         previous = theta
         theta, information = _maximise(rows, link, fit.solution.beta, theta, largest)
         family = EstimatedNegativeBinomial(theta, link)
-        settled = abs(theta - previous) <= 1e-7 * theta and fit.iterations == 1
-        fit = irls(rows, family, start=fit.solution.beta, tol=tol, diagnose=settled)
+        # A fit that starts afresh each round stops at different points, and theta wavers with it.
+        change = abs(theta - previous) / theta
+        settled = change <= 1e-7 if fit.iterations == 1 else steady and change <= 1e-5
+        steady = change <= 1e-5
+        start = None if is_separated else fit.solution.beta
+        fit = irls(rows, family, start=start, tol=tol, diagnose=settled or is_separated)
         if settled:
             break
     std_error = 1 / sqrt(information) if information > 0 else np.nan

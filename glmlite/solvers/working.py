@@ -8,6 +8,9 @@ from glmlite.arrays import Floats
 from glmlite.design import Block
 from glmlite.families import Family
 
+# Nearer than this to 0 or 1, a probability is taken from the link's tail.
+FAR_TAIL = 1e-10
+
 
 @dataclass(slots=True)
 class Working:
@@ -26,6 +29,11 @@ def working(block: Block, family: Family, beta: Floats | None) -> Working:
         eta = family.link.link(family.starting_mean(block.y, 1.0 if trials is None else trials))
     else:
         eta = block.linear_predictor(beta)
+    return working_at(block, family, eta)
+
+
+def working_at(block: Block, family: Family, eta: Floats) -> Working:
+    """Linearise at a linear predictor."""
     mu, slope = family.link.inverse(eta)
     weights = slope / family.variance(mu)
     weights *= slope
@@ -34,6 +42,26 @@ def working(block: Block, family: Family, beta: Floats | None) -> Working:
     residuals = block.y - mu
     residuals /= slope
     return Working(eta, mu, residuals, weights)
+
+
+def mend_tails(block: Block, family: Family, local: Working) -> Floats | float:
+    """Each row's deviance that is hidden because its probability was rounded off near 0 or 1.
+
+    That happens when a model all but rules out what was observed. It would cap the row's
+    deviance and weaken its pull, so its working residual is mended here too.
+    """
+    if not family.takes_trials:
+        return 0.0
+    high = local.mu > 0.5
+    rounded, missed = np.minimum(local.mu, 1 - local.mu), np.where(high, 1 - block.y, block.y)
+    rows = np.flatnonzero((rounded < FAR_TAIL) & (missed > 0))
+    if not len(rows) or (tail := family.link.tail(local.eta[rows])) is None:
+        return 0.0
+    pull = np.where(high[rows], -1, 1) * missed[rows] * tail[1]
+    local.residuals[rows] = pull * block.prior_weights[rows] / local.weights[rows]
+    hidden = np.zeros(len(block))
+    hidden[rows] = 2 * missed[rows] * (np.log(rounded[rows]) - tail[0])
+    return hidden
 
 
 @dataclass(frozen=True)
