@@ -97,7 +97,13 @@ class Evaluator:
         self.made_nan = True
 
     def _descend(self, node: Node) -> bool:
+        if isinstance(node, Call) and not self._knows(node.function):
+            return False  # the missing function is the error, whatever its arguments are
         return self._reference(node) is None
+
+    def _knows(self, function: str) -> bool:
+        name = builtin_name(function)
+        return function in self._functions or name in TABLE or name == "cbind"
 
     def _reference(self, node: Node) -> tuple[str, str | None] | None:
         """The names in `x`, `d$x`, `d[["x"]]`, `d[, "x"]` or patsy's `Q("x")`."""
@@ -184,11 +190,14 @@ class Evaluator:
             return vectors.column_bind(
                 values, [n or a for n, a in zip(node.names, labels, strict=True)]
             )
+        if name == "~":
+            raise FormulaError("An expression is needed here, not a formula. Leave out the '~'.")
         if name not in TABLE:
             raise FormulaError(
                 f"There is no function named '{node.function}'."
                 f"{did_you_mean(name, [*TABLE, 'cbind', *self._functions])} "
-                "Pass your own with functions={'name': function}."
+                "Pass your own with functions={'name': function}, or compute the values in Python "
+                "and write the name of that variable."
             )
         asked = 0
 

@@ -122,7 +122,7 @@ class ChunkedFrame(ModelFrame):
 
     @classmethod
     def _surveyed(cls, data: ChunkedData, recipe: Recipe, quiet: bool) -> "ChunkedFrame":
-        recipe = replace(recipe, levels={})
+        recipe = replace(recipe, levels={}, clean=frozenset())
         survey = data.reduce(data.used_by(recipe.nodes), partial(Survey.of, recipe), Survey.add)
         data.n = survey.n_data
         gaps = dict.fromkeys(survey.gaps, False) if quiet else survey.gaps
@@ -138,7 +138,8 @@ class ChunkedFrame(ModelFrame):
                     every = tuple(level for level in every if level in used)
                 levels[label], variables[label] = every, co.with_levels(factor, every)
         survey.used = {}
-        return cls(data, replace(recipe, levels=levels), survey)
+        clean = frozenset(recipe.terms.variables.keys() - survey.gaps.keys())
+        return cls(data, replace(recipe, levels=levels, clean=clean), survey)
 
     @cached_property
     def outline(self) -> ModelFrame:

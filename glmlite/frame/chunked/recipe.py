@@ -30,6 +30,8 @@ class Recipe:
     functions: Functions
     memory: Memory = field(default_factory=Memory)
     keep: Callable[[ModelFrame], Bools] | None = None
+    # What the survey found, once there has been one.
+    clean: frozenset[str] = frozenset()
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
@@ -58,7 +60,12 @@ class Recipe:
         """As `complete_frame` gives it."""
         evaluator = ChunkEvaluator(chunk, self.memory, self.functions)
         frame, gaps = complete_frame(
-            evaluator, self.terms, extras=self.extras, na_action=self.na_action, **self.options
+            evaluator,
+            self.terms,
+            extras=self.extras,
+            na_action=self.na_action,
+            clean=self.clean,
+            **self.options,
         )
         return frame._take(np.flatnonzero(self.keep(frame))) if self.keep else frame, gaps
 

@@ -19,9 +19,9 @@ from glmlite.frame.values import Factor, Strings, Value
 
 T = TypeVar("T")
 
-CHUNK_VALUES = 1 << 22
+CHUNK_VALUES = 1 << 23
 FEWEST_CHUNK_ROWS = 1 << 15
-MOST_CHUNK_ROWS = 1 << 18
+MOST_CHUNK_ROWS = 1 << 19
 MOST_KEPT_VALUES = 1 << 25
 FAN_IN = 8
 

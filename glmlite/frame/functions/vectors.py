@@ -124,10 +124,15 @@ def _index(x: Value, i: Value | None = None, j: Value | None = None) -> Value:
         x = co.as_variable(x) if len(chosen) else np.empty(0)
     if i is None:
         return x
-    rows = positions(i, len(x))
-    if not isinstance(i, Logical) or not (i.codes < 0).any():
+    if type(i) is Factor:  # R indexes by the codes, not the labels
+        rows, unknown = positions(np.maximum(i.codes, 0) + 1, len(x)), i.codes < 0
+    elif isinstance(i, Logical):
+        rows = positions(i, len(x))
+        unknown = np.broadcast_to(i.codes, len(x))[rows] < 0
+    else:
+        return x[positions(i, len(x))]
+    if not unknown.any():
         return x[rows]
-    unknown = np.broadcast_to(i.codes, len(x))[rows] < 0
     if isinstance(x, Factor):
         return replace(x, codes=np.where(unknown, -1, x.codes[rows]))
     return np.where(unknown, np.nan, co.vector(x)[rows])
