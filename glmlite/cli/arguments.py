@@ -23,7 +23,7 @@ _KEYWORD = re.compile(
     rf"(?<![\w'.`-])({'|'.join(READING + FITTING)})=(\[{_TEXT}\]|{_TEXT}|True|False|\d+|(?=[\s,.]))"
 )
 _ELSEWHERE = {
-    " Pass your own with functions={'name': function}.": "",
+    r" Pass your own with functions=.*": "",
     "use glm with ": "use ",
     "Use glm with ": "Use ",
     "for glm with ": "for ",
@@ -95,7 +95,7 @@ def _add_fit_arguments(fit: argparse.ArgumentParser) -> None:
 def as_flags(message: str) -> str:
     """With Python's keywords, such as decimal=',', as what one types here."""
     for phrase, replacement in _ELSEWHERE.items():
-        message = message.replace(phrase, replacement)
+        message = re.sub(phrase, replacement, message)
     return _KEYWORD.sub(_flag, message)
 
 

@@ -79,6 +79,7 @@ def test_plot_is_saved(run, tmp_path):
         ("fit d.csv 'y ~ x +'", ""),
         ("fit d.csv 'y ~ line'", "no column or variable named 'line'"),
         ("fit d.csv 'y ~ args'", "no column or variable named 'args'"),
+        ("fit d.csv 'y ~ zzzz(x)'", "no function named 'zzzz'.\n"),
         ("fit d.csv 'g ~ x'", "use --family binomial."),
         ("fit d.csv 'y ~ x' --family poison", "poisson"),
         ("fit d.csv 'y ~ x' --family poisson --method ML", "one or the other"),
