@@ -19,6 +19,7 @@ from glmlite.solvers.working import working
 
 MOST_CHEAP_STEPS = 10
 NEGLIGIBLE_GAIN = 1e-6
+MOST_REFACTORED = 100  # columns; beyond, a new factor for each term costs too much
 
 
 class Outcome(NamedTuple):
@@ -61,6 +62,13 @@ class Submodels:
 
     def linearised_outcome(self, terms: Sequence[int]) -> Outcome:
         """The residual sum of squares and rank, under the weights of the fit."""
+        whole, width = self.fit.solution, self.design.width
+        if self.rows is self.fit.rows and whole.rank == width > MOST_REFACTORED:
+            dropped = np.delete(np.arange(width), columns_of(self.design, terms))
+            if 2 * len(dropped) < width:
+                # What is lost is the part of the effects that the dropped coefficients measure.
+                lost = triangularise(np.vstack([whole.root[dropped], whole.effects]))[:-1, -1]
+                return Outcome(whole.rss + float(lost @ lost), width - len(dropped))
         solution = self._solve(terms)
         return Outcome(solution.rss, solution.rank)
 

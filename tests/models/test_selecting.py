@@ -146,3 +146,14 @@ def test_step_is_silent_when_the_dropped_variable_costs_no_rows():
     chosen = lm("y ~ x + a + u", gappy.assign(y=d.y.mask(d.index > 44))).step(k=8, trace=False)
     assert "u" not in chosen.formula
     assert "stay out" not in str(chosen)
+
+
+def test_deletions_from_a_wide_model_equal_refits():
+    rng = np.random.default_rng(0)
+    wide = pd.DataFrame(rng.normal(50, 1, (300, 111))).add_prefix("v").assign(g=list("abc") * 100)
+    fit = lm("v0 ~ .", wide, weights="v1")
+    dropped, marginal = fit.drop1().to_frame(), fit.anova(type=2).to_frame()
+    for term in ("v1", "v110", "g"):
+        rss = fit.update(f". ~ . - {term}").deviance
+        assert dropped.loc[term, "RSS"] == pytest.approx(rss, rel=1e-10)
+        assert marginal.loc[term, "Sum Sq"] == pytest.approx(rss - fit.deviance)
