@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -188,7 +188,15 @@ def response_of(value: Variable | None) -> tuple[Floats, Floats | None]:
     return (np.empty(0) if value is None else value), None
 
 
+@cache
+def _reuse_block_memory() -> None:
+    # glibc hands a block's temporaries back to the system, to fault them in again for the next,
+    # until it has seen a larger array freed. This one is never touched, so it costs nothing.
+    np.empty(30_000_000, dtype=np.uint8)
+
+
 def _block_bounds(n: int, design: Design) -> list[tuple[int, int]]:
+    _reuse_block_memory()
     rows = min(max(BLOCK_ENTRIES // max(design.dense_width, 1), FEWEST_BLOCK_ROWS), MOST_BLOCK_ROWS)
     # Every block fills a table for each pair of codes, so it should have rows to match.
     cells = sorted({piece.factors: piece.cells for piece in design.pieces}.values())
