@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from glmlite.errors import DataError
+from glmlite.errors import DataError, warn
 from glmlite.frame.coercion import level_text, logical, merged, strings, vector, with_levels
 from glmlite.frame.values import DAY, Factor, Logical, Matrix, Time, Value
 
@@ -84,6 +84,7 @@ def from_pandas(series: "pd.Series[Any]", name: str) -> Value:
     if dtype.kind == "b":
         return Logical(series.to_numpy(np.int8, na_value=-1))
     if dtype.kind in "iuf" and series.hasnans:
+        _check_exact(series.dropna().to_numpy(), name)
         return series.to_numpy(np.float64, na_value=np.nan)
     return _from_numpy(series.to_numpy(), name)
 
@@ -104,6 +105,8 @@ def from_narwhals(series: "nw.Series[Any]", name: str) -> Value:
         return result
     if dtype == nw.Boolean:
         return Logical(series.cast(nw.Int8).fill_null(-1).to_numpy())
+    if dtype.is_integer() and dtype != nw.Int128 and series.null_count():
+        _check_exact(series.drop_nulls().to_numpy(), name)
     if dtype == nw.Decimal or (dtype.is_numeric() and series.null_count()) or dtype == nw.Int128:
         series = series.cast(nw.Float64)
     return _from_numpy(series.to_numpy(), name)
@@ -120,6 +123,17 @@ def _narwhals_text(series: "nw.Series[Any]") -> Factor:
         return strings([], np.full(len(series), -1))
     codes = text.replace_strict(labels, list(range(len(labels))), return_dtype=nw.Int32)
     return strings(labels, codes.fill_null(-1).to_numpy())
+
+
+def _check_exact(present: "np.ndarray[Any, Any]", name: str) -> None:
+    """Integers with gaps are held as float64, in which long IDs can become equal."""
+    if present.dtype.kind in "iu" and present.max(initial=0) > 2**53:
+        distinct = np.unique(present)
+        if not np.diff(distinct.astype(np.float64)).all():
+            warn(
+                f"'{name}' has missing values, and integers too long to stay distinct as floats. "
+                "If they are IDs, convert the column to text or drop the missing rows."
+            )
 
 
 def _is_nested(obj: object) -> bool:

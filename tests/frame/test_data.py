@@ -115,3 +115,9 @@ def test_text_and_nulls_read_the_same_at_any_length(convert, rows):
     assert data.column("g").levels == ("a", "b")
     assert data.column("g").codes[:3].tolist() == [1, -1, 0]
     np.testing.assert_array_equal(data.column("x")[:3], [1, 2, np.nan])
+
+
+@pytest.mark.parametrize("column", [pl.Series, lambda ids: pd.array(ids, "Int64")])
+def test_long_integers_that_merge_as_floats_give_a_warning(column):
+    with pytest.warns(UserWarning, match="'id' has missing values, and integers too long"):
+        Data.capture({"id": column([2**60, 2**60 + 1, None])})
