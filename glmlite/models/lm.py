@@ -86,7 +86,7 @@ class LmFit(LinearFit):
 
     >>> from glmlite.datasets import line
     >>> lm("y ~ x", line).sums_of_squares.round(4).to_dict()
-    {'model': 16.8647, 'residual': 27.9316, 'total': 44.7963}
+    {'model': 16.8647, 'residual': 27.9315, 'total': 44.7962}
     """
 
     @property

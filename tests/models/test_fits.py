@@ -45,7 +45,8 @@ def test_later_changes_to_the_inputs_do_not_reach_the_fit(d, fit):
     expected = fit(before, weights="w")
     d.loc[:, ["x", "y", "cost"]] = 1.0
     weights[:] = 1
-    model.coef.iloc[0] = 0
+    coefficients = model.coef
+    coefficients.iloc[0] = 0
     same(model, expected)
     same(model.update(". ~ . + z"), expected.update(". ~ . + z"))
     pd.testing.assert_series_equal(model.residuals(), expected.residuals())

@@ -76,7 +76,7 @@ def _powers(x: Value, degree: int, raw: bool, learn: Learn) -> Floats:
 
     values = co.vector(x)
     if raw:
-        return np.array([values**k for k in range(1, degree + 1)])
+        return np.float_power(values, np.arange(1, degree + 1)[:, None])
     centre, spread, state = learn(x, partial(_learn_polynomials, degree=degree))
     return np.asarray(poly((values - centre) / spread, degree, _state=dict(state))).T
 

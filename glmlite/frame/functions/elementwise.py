@@ -121,6 +121,11 @@ def _log(x: Value, base: Value | None = None) -> Value:
     return _shaped_like(exact(values) if exact else np.log(values) / np.log(bases), x, base)
 
 
+def _power(x: Floats, y: Floats) -> Floats:
+    # On some processors np.power misses an exact result by one unit; float_power does not.
+    return x * x if y.shape == (1,) and y[0] == 2 else np.float_power(x, y)
+
+
 def _round_to(x: Floats, digits: Floats | int) -> Floats:
     """The nearer of the two candidates as doubles, and the even one in a tie, as in R 4."""
     scale = 10.0 ** np.abs(digits)
@@ -192,7 +197,7 @@ OPERATORS: dict[str, Function] = {
     "-": _binary(np.subtract),
     "*": _binary(np.multiply),
     "/": _binary(np.divide),
-    "^": _binary(lambda x, y: x ** (y.item() if y.shape == (1,) else y)),
+    "^": _binary(_power),
     "%%": _binary(np.mod),
     "%/%": _binary(np.floor_divide),
     "==": _comparison(np.equal),
