@@ -19,7 +19,7 @@ from glmlite.frame.chunked.learning import ChunkEvaluator, NeedsAllRows, learned
 from glmlite.frame.chunked.recipe import Recipe, Survey, checksum, stacked
 from glmlite.frame.data import Data
 from glmlite.frame.model_frame import ModelFrame, model_frame, report_gaps
-from glmlite.frame.values import Logical, Strings, Variable
+from glmlite.frame.values import Logical, Strings, Value, Variable
 
 T = TypeVar("T")
 # Further expressions whose columns a chunk needs, and what then becomes of its frame.
@@ -201,7 +201,7 @@ class ChunkedFrame(ModelFrame):
         def extend(frame: ModelFrame) -> ModelFrame:
             evaluate = ChunkEvaluator(frame.data, memory, functions).evaluate
             rows = slice(None) if frame.positions is None else frame.positions
-            extras = {label: co.as_variable(evaluate(node))[rows] for label, node in nodes.items()}
+            extras = {label: _as_key(evaluate(node))[rows] for label, node in nodes.items()}
             return replace(frame, extras=extras)
 
         return ChunkedFrame(data, self.recipe, self.survey, (list(nodes.values()), extend))
@@ -310,3 +310,8 @@ def _extended(
 
 def _places(frame: ModelFrame) -> tuple[int, Ints | None, Ints | None]:
     return frame.n_data, frame.positions, frame.padded[0] if frame.padded else frame.positions
+
+
+def _as_key(value: Value) -> Variable:
+    """Integers stay so in every chunk, since float64 would merge long IDs."""
+    return cast(Floats, value) if isinstance(value, np.ndarray) else co.as_variable(value)

@@ -257,3 +257,10 @@ def test_data_that_changes_between_passes_is_refused(table, supply):
     assert_agree(shuffled, lm("y ~ z", table))
     with pytest.raises(DataError, match="another order"):
         shuffled.residuals()
+
+
+def test_long_ids_stay_distinct_clusters(d):
+    d["short"] = np.arange(len(d)) % 7
+    d["long"] = 2**60 + d.short
+    chunked = lm("y ~ x", dd.from_pandas(d, npartitions=3))
+    assert_allclose(chunked.vcov(cluster="long"), lm("y ~ x", d).vcov(cluster="short"))
