@@ -9,6 +9,7 @@ from glmlite.families import Gaussian
 from glmlite.frame.data import Functions
 from glmlite.models.call import Call
 from glmlite.models.gls_fit import GlsFit
+from glmlite.models.gls_frame import learned_from_kept_rows
 from glmlite.models.linear import rows_of, tolerance_of
 from glmlite.models.response import require_numbers
 from glmlite.progress import shows_progress
@@ -69,7 +70,7 @@ def _fit(call: Call) -> GlsFit:
     functions = as_variances(call.options["weights"])
     structures = [each for each in (correlation, *(part for _, part in functions)) if each]
     extras = {label: node for each in structures for label, node in each.variables().items()}
-    frame = call.frame(weights=None, extras=extras)
+    frame = learned_from_kept_rows(call.frame(weights=None, extras=extras))
     if structures:  # they relate rows that may lie in different chunks
         frame = frame.whole
     require_numbers(frame)
