@@ -12,6 +12,7 @@ from glmlite.arrays import Floats
 ROUNDING = 1e-6
 # An iterative fit stops when its likelihood is settled, with fewer digits in the estimates.
 STOPPING = 1e-3
+GLS_FLOOR = 1e-4  # for correlations, exponents and statistics that happen to be near zero
 # MASS takes the standard error of theta one step before its last, which may be 1e-4 away.
 THETA_STEP = 5e-4
 _THETA_ERROR = re.compile(r"Std\. Err\.:.*")
@@ -49,7 +50,8 @@ def compare(key: str, case: Case, ours: Record, r: Record) -> Verdict | None:
     errors = [match[0] for each in texts if (match := _THETA_ERROR.search(each))]
     if len(errors) == 2 and same_words(errors[0], errors[1], THETA_STEP / ours.number("theta")):
         texts = [_THETA_ERROR.sub("", each) for each in texts]
-    return Verdict.OPTIMISER if same_words(texts[0], texts[1], STOPPING) else None
+    floor = GLS_FLOOR if case.function == "gls" else 0
+    return Verdict.OPTIMISER if same_words(texts[0], texts[1], STOPPING, floor) else None
 
 
 def _scale(key: str, ours: Record) -> Floats:
@@ -57,5 +59,5 @@ def _scale(key: str, ours: Record) -> Floats:
     if key == "coef":
         return size + np.nan_to_num(ours.numbers("se"))
     if key == "predict":
-        return size + np.abs(ours.numbers("eta")).mean()
+        return size + float(np.abs(ours.numbers("eta")).mean())
     return np.ones(1) + size / 1e3 if key == "loglik" else size

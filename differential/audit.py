@@ -6,6 +6,7 @@ from differential.case import Record
 from differential.separation import is_separated
 
 SEPARATION, BOUNDARY, POISSON = "because of separation", "fit is on the boundary", "theta is on the"
+NO_MAXIMUM = "the likelihood still rises"
 # A step of 1% of a standard error in each of several coefficients, in units of the dispersion.
 SHORTFALL = 1e-3
 
@@ -32,12 +33,12 @@ def objections(ours: Record, r: Record) -> list[str]:
 def slack(ours: Record) -> float:
     """A difference in deviance too small to matter."""
     if _by_likelihood(ours) and not ours["theta"]:
-        return SHORTFALL
+        return 0.1 if NO_MAXIMUM in ours["fit.warnings"] else SHORTFALL  # all but singular
     deviance = abs(ours.number("deviance"))
     dispersion = deviance / max(ours.number("df_residual"), 1)
     if ours["known_dispersion"]:
         dispersion = ours.number("known_dispersion")  # 1, or the mean weight if that is less
-    elif SEPARATION in ours["fit.warnings"]:
+    elif SEPARATION in ours["fit.warnings"] or BOUNDARY in ours["fit.warnings"]:
         dispersion = max(dispersion, 1e-3)  # the deviance may be on its way to zero
     return SHORTFALL * dispersion + 1e-7 * deviance + ours.number("rounding")
 

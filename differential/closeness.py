@@ -35,11 +35,11 @@ def words_only(text: str) -> list[str]:
     return text.split()
 
 
-def same_words(ours: str, theirs: str, tolerance: float) -> bool:
+def same_words(ours: str, theirs: str, tolerance: float, floor: float = 0) -> bool:
     """Equal but for spacing, with numbers within the tolerance plus one in the last digit."""
     first, second = _tokens(_without_untested(ours, theirs)), _tokens(theirs)
     return len(first) == len(second) and all(
-        _same_token(a, b, tolerance, ZERO * size)
+        _same_token(a, b, tolerance, ZERO * size, floor)
         for (a, size), (b, _) in zip(first, second, strict=True)
     )
 
@@ -72,7 +72,7 @@ def _tokens(text: str) -> list[tuple[str, float]]:
     return tokens
 
 
-def _same_token(first: str, second: str, tolerance: float, zero: float) -> bool:
+def _same_token(first: str, second: str, tolerance: float, zero: float, floor: float) -> bool:
     if first == second or not (_NUMBER.fullmatch(first) and _NUMBER.fullmatch(second)):
         return first == second
     a, b = float(first), float(second)
@@ -80,4 +80,4 @@ def _same_token(first: str, second: str, tolerance: float, zero: float) -> bool:
     digit = max(10.0 ** int(Decimal(text).as_tuple().exponent) for text in (first, second))
     if first.isdigit() and second.isdigit() and size < 1000:
         return False  # a count
-    return size <= zero or abs(a - b) <= tolerance * size + digit * 1.001
+    return size <= zero or abs(a - b) <= tolerance * size + digit * 1.001 + floor

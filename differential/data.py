@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def pick(rng: Generator, choices: Sequence[T]) -> T:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def rounded(values: Floats) -> Floats:
@@ -36,7 +36,7 @@ def predictors(rng: Generator, n: int) -> pd.DataFrame:
     """Numbers x, z, p and k; their sum s; factors g, h, o and b; weights w and m; exposure t."""
 
     def levels(names: Sequence[str]) -> list[str]:
-        used = names[: rng.integers(2, len(names) + 1)]
+        used = names[: int(rng.integers(2, len(names) + 1))]
         return list(rng.choice(used, n, p=rng.dirichlet(np.full(len(used), 5.0))))
 
     z, k = rng.normal(size=n).round(3), rng.integers(0, 7, n).astype(float)

@@ -66,13 +66,15 @@ def _about_fit(ours: Record, r: Record) -> Verdict | None:
     shortfall = r.number("referee.r") - r.number("referee.claimed")
     gain = 2 * (ours.number("loglik") - r.number("loglik"))
     is_gls, is_no_worse = "correlation" in ours, bool(r["fit.error"]) or gain > -audit.SHORTFALL
-    is_aliased = "singular" in r["fit.error"] and np.isnan(ours.numbers("coef")).any()
+    # nlme refuses aliased columns, and with them the column of an interval that `cut` left empty.
+    has_dead_column = np.isnan(ours.numbers("coef")).any() or "cut(" in ours["print"]
+    is_aliased = "fit is singular" in r["fit.error"] and has_dead_column
     rules = {
         Verdict.SEPARATION: refereed and audit.SEPARATION in said,
         Verdict.BOUNDARY: (refereed and audit.BOUNDARY in said)
         or (is_gls and "boundary of its range" in said and is_no_worse),
         Verdict.POISSON: refereed and audit.POISSON in said,
-        Verdict.NO_MAXIMUM: is_gls and "still rises" in said and is_no_worse,
+        Verdict.NO_MAXIMUM: is_gls and audit.NO_MAXIMUM in said and is_no_worse,
         Verdict.R_FAILS: (refereed and bool(r["fit.error"])) or is_aliased,
         Verdict.R_DROPS: r.number("rank") < r.number("referee.rank"),
         Verdict.R_SHORT: shortfall > noticeable
@@ -91,8 +93,12 @@ def _only_null_differs(key: str, case: Case, ours: Record, r: Record) -> bool:
         return close(mine, theirs, audit.slack(ours))
     if key == "pair":
         return case.smaller.partition("~ ")[2].partition(" + offset")[0] == "0"
-    masked = [Record({key: record[key].replace("NaN", "Inf")}) for record in (ours, r)]
-    return key in PRINTOUTS and bool(compare(key, case, *masked))
+    return key in PRINTOUTS and _agrees_but_for_null(key, case, ours, r)
+
+
+def _agrees_but_for_null(key: str, case: Case, ours: Record, r: Record) -> bool:
+    rest = [Record(each | {key: re.sub("Null [dD]eviance.*", "", each[key])}) for each in (ours, r)]
+    return bool(compare(key, case, *rest))
 
 
 def _about_pair(case: Case, ours: Record, r: Record) -> Verdict:
@@ -133,14 +139,10 @@ def _only_inestimable_differ(case: Case, ours: Record, r: Record) -> bool:
 
 def _null_is_short(key: str, case: Case, ours: Record, r: Record) -> bool:
     """With an offset, the null deviance needs a fit of its own. All else must agree."""
-    rest = [Record(each | {key: re.sub("Null [dD]eviance.*", "", each[key])}) for each in (ours, r)]
-    failed = r.number("null_deviance") > ours.number("null_deviance")
     has_offset = "offset" in case.formula or "offset" in case.options
-    return (
-        has_offset
-        and (failed or _ROUNDED_OFF in r["fit.warnings"])
-        and bool(compare(key, case, *rest))
-    )
+    is_short = r.number("null_deviance") > ours.number("null_deviance")
+    failed = is_short or _ROUNDED_OFF in r["fit.warnings"]
+    return has_offset and failed and _agrees_but_for_null(key, case, ours, r)
 
 
 def _a_stage_is_short(ours: Record, r: Record) -> bool:

@@ -38,7 +38,8 @@ shown <- function(value) capture.output(print(value))
 # predict.gls, and relevel, fail unless the new rows have every level. Rows of the fit supply them.
 predict_new <- function(fit, new) {
   used <- d[names(na.omit(fitted(fit))), ]
-  tail(as.numeric(predict(fit, droplevels(rbind(used[names(new)], new)))), nrow(new))
+  rows <- rbind(used[names(new)], new)
+  tail(as.numeric(predict(fit, if (inherits(fit, "gls")) droplevels(rows) else rows)), nrow(new))
 }
 
 fit_model <- function(prefix, call, claim) {

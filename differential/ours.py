@@ -65,6 +65,7 @@ def _weights(fit: Any) -> Any:
     return fit.rows.collect(lambda block: block.prior_weights)
 
 
+@np.errstate(all="ignore")
 def _rounding(fit: Any) -> float:
     """The deviance that errors in the seventh digit of each mean would cause."""
     mu = fit.fitted.dropna().to_numpy()

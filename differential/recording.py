@@ -40,4 +40,4 @@ def _written(frame: pd.DataFrame) -> dict[str, object]:
 
 def _frame(csv: str, factors: dict[str, tuple[list[str], bool]]) -> pd.DataFrame:
     types = {name: pd.CategoricalDtype(*factor) for name, factor in factors.items()}
-    return pd.read_csv(io.StringIO(csv), dtype=types, float_precision="round_trip")
+    return pd.read_csv(io.StringIO(csv), dtype=types)

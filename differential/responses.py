@@ -44,7 +44,7 @@ def normal(rng: Generator, eta: Floats) -> Floats:
 
 def counts(rng: Generator, eta: Floats, theta: float) -> Floats:
     mean = pick(rng, [1, 5, 5, 30, 1000]) * np.exp(eta / 2)
-    return rng.poisson(rng.gamma(theta, mean / theta)).astype(float)
+    return np.asarray(rng.poisson(rng.gamma(theta, mean / theta)), dtype=float)
 
 
 def positive(rng: Generator, eta: Floats, shape: float) -> Floats:

@@ -123,8 +123,10 @@ class NegativeBinomial(Family):
         return mu * (1 + mu / self.theta)
 
     def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
-        shifted: Floats = (y + self.theta) * np.log1p((y - mu) / (mu + self.theta))
-        return 2 * (y_log_ratio(y, mu) - shifted)
+        # log((y + theta) / (mu + theta)), which keeps its digits however near or far the two are.
+        gap = y - mu
+        log_ratio = np.copysign(np.log1p(np.abs(gap) / (np.minimum(y, mu) + self.theta)), gap)
+        return np.asarray(2 * (y_log_ratio(y, mu) - (y + self.theta) * log_ratio))
 
     def starting_mean(self, y: Floats, weights: Floats | float) -> Floats:
         return np.where(y == 0, 1 / 6, y)

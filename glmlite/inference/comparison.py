@@ -76,7 +76,7 @@ def compare(fits: Sequence[Model], names: Sequence[str], test: Test = None) -> C
     for (first, second), pair in zip(pairwise(fits), pairwise(names), strict=True):
         reason = obstacle(*sorted((first, second), key=_size))
         nested.append(reason is None)
-        if reason is not None:
+        if reason is not None and test is not False:
             notes.append(
                 f"Models {pair[0]} and {pair[1]} are not nested ({reason}), so there is no test."
             )
@@ -174,7 +174,7 @@ def _theta_table(fits: Sequence[LinearModel], ratios: Floats, pvalues: Floats) -
         "Test": ["" if np.isnan(ratio) else f"{i} vs {i + 1}" for i, ratio in enumerate(ratios)],
         "   df": -_change(df_residual),
         "LR stat.": ratios,
-        "Pr(Chi)": pvalues,
+        "Pr(Chi)": 1 - (1 - pvalues),  # MASS prints 0 for one below 1e-16
     }
     heading = [
         *("Likelihood ratio tests of Negative Binomial Models", ""),

@@ -19,8 +19,9 @@ Test = str | bool | None
 def choose_test(fit: LinearModel, test: Test) -> str | None:
     """ "F", "Chisq", "Rao" or None. By default, F when the dispersion is estimated."""
     test = match_choice("test", test, (None, True, False, "none", "F", "Chisq", "LRT", "Rao"))
-    testable = fit.family.tested_by_default and fit.df_test > 0
-    if test is None and fit.kind == "glm" and not testable:
+    if test is None and not fit.family.tested_by_default:
+        return None
+    if test in (None, "F") and fit.kind == "glm" and fit.df_test == 0:
         return None
     if test is None or test is True:
         return "Chisq" if fit.df_test == inf else "F"

@@ -19,8 +19,8 @@ from glmlite.solvers.working import mend_tails, weighted_sum, working, working_a
 HEIGHTS = (1e-2, 1e-4, 1e-6, 1e-8, 1e-10)  # as shares of the deviance
 MOST_STEPS = 60
 MOST_HALVINGS = 40
-# A row that the barrier alone keeps off the edge follows it down, by a factor of 10 or more.
-FOLLOWS = 5
+# A row that the barrier alone keeps off the edge follows it down, by a root of the same factor.
+FOLLOWS = 2.5
 
 
 def from_inside(scorer: Scorer, beta: Floats, deviance: float) -> tuple[Floats, int, bool]:

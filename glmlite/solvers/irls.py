@@ -172,7 +172,9 @@ class _Search:
             if not isfinite(following.gain):
                 break
             last, step = step, following
-            if self.gauge.is_short(step, AT_CAREFUL_STOP):
+            # Each step drives separated rows further out, until their weights are lost in rounding.
+            is_far = self.family.response_reaches_range and reached.margin < self.gauge.floor
+            if self.gauge.is_short(step, AT_PLAIN_STOP if is_far else AT_CAREFUL_STOP):
                 break
         return last, step
 
