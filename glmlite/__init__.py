@@ -6,6 +6,9 @@
 0.6244
 """
 
+import typing
+
+from glmlite import advice
 from glmlite.covariance import (
     corAR1,
     corARMA,
@@ -39,7 +42,7 @@ from glmlite.families import (
 )
 from glmlite.frame.reading import open_table, read_data
 from glmlite.models.criteria import aic, bic
-from glmlite.models.fit import anova, summary
+from glmlite.models.fit import anova, summary, update
 from glmlite.models.glm import glm
 from glmlite.models.glm_nb import glm_nb
 from glmlite.models.gls import gls
@@ -85,6 +88,7 @@ __all__ = [
     "open_table",
     "read_data",
     "summary",
+    "update",
     "varComb",
     "varConstPower",
     "varExp",
@@ -92,3 +96,8 @@ __all__ = [
     "varIdent",
     "varPower",
 ]
+
+if not typing.TYPE_CHECKING:  # which would take every misspelling for a name
+
+    def __getattr__(name: str) -> object:
+        raise advice.no_attribute("glmlite", name, __all__)

@@ -3,8 +3,11 @@
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from types import FrameType
+from typing import TypeVar, cast
+
+T = TypeVar("T")
 
 
 class GlmliteError(ValueError):
@@ -77,3 +80,13 @@ def check_choice(argument: str, value: object, choices: Iterable[object]) -> Non
     if value not in choices:
         listed = ", ".join(map(repr, choices))
         raise ModelError(f"{argument} must be one of {listed}, not {value!r}.")
+
+
+def match_choice(argument: str, value: T, choices: Collection[object]) -> T:
+    """The choice that `value` is or, as in R, that it alone abbreviates."""
+    if isinstance(value, str) and value not in choices:
+        begun = [each for each in choices if isinstance(each, str) and each.startswith(value)]
+        if value and len(begun) == 1:
+            return cast(T, begun[0])
+    check_choice(argument, value, choices)
+    return value

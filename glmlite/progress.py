@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
+from glmlite.advice import usage
+
 if TYPE_CHECKING:
     from collections.abc import Callable
 
@@ -56,6 +58,10 @@ def shows_progress(function: "Callable[P, T]") -> "Callable[P, T]":
         token = _current.set(task)
         try:
             return function(*args, **kwargs)
+        except TypeError as error:
+            if error.__traceback__ and error.__traceback__.tb_next is None:  # it was never entered
+                raise TypeError(f"{error}. {usage(function)}") from None
+            raise
         finally:
             _current.reset(token)
             if task.bar is not None:

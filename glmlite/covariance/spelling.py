@@ -42,6 +42,10 @@ _VARIANCES: Constructors = {
 def as_correlation(correlation: object) -> Correlation | None:
     """The structure that an object or R's spelling stands for."""
     found = _correlation(correlation) if isinstance(correlation, str) else correlation
+    if isinstance(found, Variance | VarComb):
+        raise ModelError("That is a variance function: pass it as weights=, not correlation=.")
+    if isinstance(found, type):
+        raise ModelError("Call the structure, as in correlation=corAR1(form='~ time | id').")
     if not isinstance(found, Correlation | None):
         raise ModelError(
             "correlation must be a structure such as corAR1(form='~ time | id'), or R's spelling "
@@ -53,6 +57,8 @@ def as_correlation(correlation: object) -> Correlation | None:
 def as_variances(weights: object) -> list[tuple[str, Variance]]:
     """The variance functions in `weights`, each with what prefixes its parameters' names."""
     found = _variance(weights) if isinstance(weights, str) else weights
+    if isinstance(found, Correlation):
+        raise ModelError("That is a correlation structure: pass it as correlation=, not weights=.")
     if isinstance(found, VarComb):
         return [(f"{name}.", function) for name, function in found.parts]
     if not isinstance(found, Variance | None):
@@ -72,5 +78,7 @@ def _correlation(text: str) -> object:
 def _variance(text: str) -> object:
     if text.lstrip().startswith("~"):
         return VarFixed(text)
+    if text.partition("(")[0].strip() in _CORRELATIONS:
+        return _correlation(text)
     is_call = "var" in text and "(" in text
     return construct(text, _VARIANCES, "variance function") if is_call else text

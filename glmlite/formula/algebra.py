@@ -52,6 +52,15 @@ def _bad_power(node: Chain) -> bool:
     return node.operators == ("^",) and not (isinstance(power, Number) and power.value >= 1)
 
 
+def _is_random_effect(node: Node) -> bool:
+    """Whether this is lme4's `1 | g` or `0 + x | g`, which R's lm reads as a logical or."""
+    if not isinstance(node, Chain) or node.operators not in (("|",), ("||",)):
+        return False
+    left = node.args[0]
+    is_sum = isinstance(left, Chain) and left.operators[0] == "+"
+    return isinstance(left.args[0] if is_sum else left, Number)
+
+
 def _brief(node: Node) -> str:
     text = deparse(node)
     return text if len(text) <= 80 else f"{text[:50]} ... {text[-25:]}"
@@ -96,6 +105,11 @@ class _Expander:
             raise FormulaError(f"Text cannot be a term. For a column, write {name}, unquoted.")
         if is_algebra(node):
             raise _arithmetic_error(node, "the power of a term must be a number from 1 up")
+        if _is_random_effect(node):
+            raise FormulaError(
+                f"({_brief(node)}) is a random effect, which glmlite does not fit. For a random "
+                "intercept, use gls with correlation='corCompSymm(form = ~ 1 | group)'."
+            )
         label = label_of(node)
         self.variables.setdefault(label, node)
         return Expansion({frozenset([label]): None})

@@ -9,7 +9,7 @@ import pandas as pd
 
 from glmlite.arrays import Floats
 from glmlite.design import Block
-from glmlite.errors import ModelError, check_choice, warn
+from glmlite.errors import ModelError, match_choice, warn
 from glmlite.frame.coercion import listed
 from glmlite.inference.leverage import leverage_function
 from glmlite.inference.protocol import LinearModel
@@ -74,7 +74,7 @@ class Influence:
 
     def standardised(self, type: str = "deviance") -> Floats:
         """R's `rstandard`."""
-        check_choice("type", type, ("deviance", "pearson", "sd.1", "predictive"))
+        type = match_choice("type", type, ("deviance", "pearson", "sd.1", "predictive"))
         if type == "predictive":
             return self.unit * self.deviance / self.room
         residuals = self.pearson if type == "pearson" else self.deviance

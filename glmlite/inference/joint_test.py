@@ -6,7 +6,7 @@ import numpy as np
 
 from glmlite.arrays import Floats
 from glmlite.distributions import pchisq, pf
-from glmlite.errors import ModelError, check_choice
+from glmlite.errors import ModelError, match_choice
 from glmlite.formula import number_text
 from glmlite.inference.equations import written
 from glmlite.inference.hypotheses import Hypotheses
@@ -20,7 +20,7 @@ def joint_test(
     fit: LinearModel, hypotheses: Hypotheses, estimator: Estimator, test: str | None
 ) -> Table:
     """The table that compares the fit with the model that the hypotheses restrict it to."""
-    check_choice("test", test, (None, "F", "Chisq"))
+    test = match_choice("test", test, (None, "F", "Chisq"))
     test = test or ("F" if fit.kind == "lm" else "Chisq")
     if hypotheses.relations != {"=="}:
         raise ModelError("A joint test takes equations. For one-sided hypotheses, use glht.")
@@ -34,10 +34,11 @@ def joint_test(
     # In these units the model's own covariance is the dispersion times the identity.
     triangle = np.linalg.qr((rows @ fit.solution.root).T, mode="r")
     sides = np.column_stack([functions.estimates - hypotheses.rhs[kept], functions.root])
-    whitened = invert_triangle(triangle).T @ sides
-    gaps, df, df_residual = whitened[:, 0], len(kept), fit.df_residual
-    squares = gaps @ gaps
+    df, df_residual = len(kept), fit.df_residual
     with np.errstate(all="ignore"):
+        whitened = invert_triangle(triangle).T @ sides
+        gaps = whitened[:, 0]
+        squares = gaps @ gaps
         chisq = _wald(gaps, whitened[:, 1:]) if estimator.notes else squares / fit.dispersion
 
     columns: dict[str, Column] = {}

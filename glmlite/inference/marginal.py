@@ -9,7 +9,7 @@ import numpy as np
 from glmlite.arrays import Floats
 from glmlite.design import Design
 from glmlite.distributions import pchisq, pf
-from glmlite.errors import ModelError, check_choice
+from glmlite.errors import ModelError, match_choice
 from glmlite.frame.coercion import listed
 from glmlite.inference.deviance import Test
 from glmlite.inference.likelihood import pearson_statistic
@@ -37,7 +37,7 @@ def marginal_anova(model: Recodable, type: int | str, test: Test) -> Table:
     if type == "marginal" and model.kind != "gls":
         raise ModelError("type='marginal' is for gls fits. Use type=3, or drop1().")
     tests = {"F": "F"} if type == "marginal" else _TESTS[model.kind]
-    check_choice("test", test, (None, *tests))
+    test = match_choice("test", test, (None, *tests))
     test = tests[str(test or next(iter(tests)))]
     by_refits = model.kind == "glm" and test != "Wald"
     if not model.rows.design.terms:

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from glmlite.arrays import Floats
-from glmlite.errors import ModelError, check_choice
+from glmlite.errors import ModelError, match_choice
 from glmlite.frame.coercion import parsed
 from glmlite.inference.hypotheses import all_pairs
 from glmlite.inference.linear_functions import Estimator, LinearFunctions
@@ -81,7 +81,7 @@ class Means(MeansTable):
         variance_slopes: Floats | None,
     ) -> Self:
         """Average the fit's predictions over the variables that are not in `specs` or `by`."""
-        check_choice("type", type, ("link", "response"))
+        type = match_choice("type", type, ("link", "response"))
         if not isinstance(at, Mapping | None):
             raise ModelError("at must map variables to values, as in {'dose': [1, 2]}.")
         names, groups = variable_names(specs)
@@ -137,7 +137,7 @@ class Means(MeansTable):
          contrast estimate   SE df t.ratio p.value
          a - b          -4 1.58  2  -2.530  0.1271
         """
-        check_choice("adjust", adjust, ("tukey", "scheffe", "mvt", *FROM_PVALUES))
+        adjust = match_choice("adjust", adjust, ("tukey", "scheffe", "mvt", *FROM_PVALUES))
         size, blocks = self.block_size, len(self.rows) // self.block_size
         if size < 2:
             raise ModelError("There is only one mean to compare. Give a covariate values with at=.")

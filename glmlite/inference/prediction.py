@@ -5,7 +5,7 @@ import pandas as pd
 
 from glmlite.arrays import Bools, Floats
 from glmlite.design import Block, Rows
-from glmlite.errors import DataError, EstimabilityWarning, ModelError, check_choice, warn
+from glmlite.errors import DataError, EstimabilityWarning, ModelError, match_choice, warn
 from glmlite.families.links import Link
 from glmlite.frame import Factor, Matrix, ModelFrame
 from glmlite.inference.protocol import LinearModel
@@ -23,8 +23,8 @@ def predict(
     weights: object,
 ) -> "pd.Series[float] | pd.DataFrame":
     """R's `predict`: a Series, or a frame of `fit` with `lwr`, `upr` and `se.fit` as asked."""
-    check_choice("type", type, ("link", "response", "terms"))
-    check_choice("interval", interval, (None, "none", "confidence", "prediction"))
+    type = match_choice("type", type, ("link", "response", "terms"))
+    interval = match_choice("interval", interval, (None, "none", "confidence", "prediction"))
     interval = None if interval == "none" else interval
     rows = fit.rows if newdata is None else new_rows(fit, newdata)
     if type == "terms":

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from glmlite.arrays import Floats
-from glmlite.errors import ModelError, check_choice
+from glmlite.errors import ModelError, match_choice
 from glmlite.inference.hypotheses import Hypotheses
 from glmlite.inference.linear_functions import Estimator, LinearFunctions
 from glmlite.inference.multiplicity import FROM_PVALUES, Adjustment
@@ -146,8 +146,8 @@ def simultaneous_tests(
     call: Sequence[str],
 ) -> SimultaneousTests:
     """Test each hypothesis. As in multcomp, lm has t statistics and other fits have z."""
-    check_choice("adjust", adjust, ("single-step", *FROM_PVALUES))
-    check_choice("alternative", alternative, (None, *_NULLS))
+    adjust = match_choice("adjust", adjust, ("single-step", *FROM_PVALUES))
+    alternative = match_choice("alternative", alternative, (None, *_NULLS))
     if len(hypotheses.relations) > 1:
         raise ModelError("The hypotheses must all use the same one of '=', '<=' and '>='.")
     (relation,) = hypotheses.relations

@@ -10,7 +10,7 @@ import numpy as np
 from glmlite.arrays import Floats
 from glmlite.design import Contrasts
 from glmlite.distributions import pchisq, pf
-from glmlite.errors import ModelError, check_choice, warn
+from glmlite.errors import ModelError, match_choice, warn
 from glmlite.families.counts import EstimatedNegativeBinomial
 from glmlite.frame import Variable
 from glmlite.inference.candidates import with_candidates
@@ -43,7 +43,7 @@ def criterion(fit: LinearModel, k: float) -> float:
 
 def checked_test(fit: LinearModel, test: Test, k: float) -> str | None:
     """The test's one name, once it and the penalty are known to suit the fit."""
-    check_choice("test", test, (None, False, "none", *_TESTS[fit.kind]))
+    test = match_choice("test", test, (None, False, "none", *_TESTS[fit.kind]))
     if not isinstance(k, int | float | np.number) or not 0 <= k < inf:
         raise ModelError(f"k is the penalty for each coefficient, such as 2 or log(n), not {k!r}.")
     if test == "F" and fit.df_test == inf:

@@ -31,8 +31,10 @@ def coefficient_tests(
 
 def covariance_frame(names: Sequence[str], estimates: Floats, root: Floats) -> pd.DataFrame:
     """R's `vcov`, with NaN for aliased coefficients."""
-    root = root + 0 * estimates[:, None]
-    return pd.DataFrame(root @ root.T, as_index(names), as_index(names))
+    aliased = 0 * estimates
+    return pd.DataFrame(
+        root @ root.T + np.outer(aliased, aliased), as_index(names), as_index(names)
+    )
 
 
 def critical_value(level: float, df: float) -> float:
@@ -61,6 +63,10 @@ def coefficient_positions(names: Sequence[str], wanted: str | Sequence[str] | No
     if wanted is None:
         return list(range(len(names)))
     position = {name: index for index, name in enumerate(names)}
+    if isinstance(wanted, int | float):
+        raise ModelError(
+            f"Choose coefficients by name, not as {wanted!r}. For a confidence level, write level=."
+        )
     wanted = [wanted] if isinstance(wanted, str) else wanted
     for name in wanted:
         if name not in position:

@@ -132,6 +132,8 @@ def _snapshot(options: dict[str, Any]) -> dict[str, str]:
                 elif len(value) > 8:
                     names[option] = option
             options[option] = copy.deepcopy(value)
+        elif option == "na_action" and isinstance(value, str):
+            options[option] = value.removeprefix("na.")
     return names
 
 

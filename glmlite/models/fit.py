@@ -10,7 +10,7 @@ from typing import Any, Self, cast
 import pandas as pd
 
 from glmlite.arrays import Floats
-from glmlite.errors import ModelError, check_choice
+from glmlite.errors import ModelError, match_choice
 from glmlite.frame import ModelFrame, caller_name
 from glmlite.inference import wald
 from glmlite.inference.comparison import Comparison, compare
@@ -197,7 +197,7 @@ class Fit(Tidying, Exploring, Report):
             2.5 %  97.5 %
         iq  0.531   1.394
         """
-        check_choice("method", method, (None, "profile", "wald"))
+        method = match_choice("method", method, (None, "profile", "wald"))
         chosen = wald.coefficient_positions(self.names, parm)
         robust = vcov is not None or cluster is not None
         if robust and method == "profile":
@@ -292,7 +292,8 @@ def named_fits(models: Sequence[object], named: dict[str, object]) -> tuple[list
         fit = model.fit if isinstance(model, Summary) else model
         if not isinstance(fit, Fit):
             given = f"{keyword}={model!r}" if keyword else type(model).__name__
-            raise ModelError(f"Expected a fitted model or its summary, not {given}.")
+            advice = " Unpack it with a star: *fits." if isinstance(model, list | tuple) else ""
+            raise ModelError(f"Expected a fitted model or its summary, not {given}.{advice}")
         fits.append(fit)
         name = keyword or caller_name(fit) or caller_name(model)
         names.append(name if name and name not in names else str(len(fits)))
@@ -337,3 +338,14 @@ def summary(fit: Fit, **options: Any) -> Summary:
     0.925
     """
     return named_fits([fit], {})[0][0].summary(**options)
+
+
+def update(fit: Fit, formula: str | None = None, **changes: Any) -> Fit:
+    """R's `update(fit, ...)`, the same as `fit.update(...)`.
+
+    >>> from glmlite import lm, update
+    >>> from glmlite.datasets import dataIQ
+    >>> update(lm("perf ~ iq", dataIQ), ". ~ . - iq").formula
+    'perf ~ 1'
+    """
+    return named_fits([fit], {})[0][0].update(formula, **changes)

@@ -13,7 +13,7 @@ from glmlite.covariance.model import Covariance, Errors
 from glmlite.covariance.nesting import is_within
 from glmlite.design import Block, Rows
 from glmlite.distributions import qchisq
-from glmlite.errors import ModelError, check_choice
+from glmlite.errors import ModelError, match_choice
 from glmlite.formula import deparse
 from glmlite.inference import wald
 from glmlite.inference.likelihood import normal_loglik
@@ -176,7 +176,7 @@ class GlsFit(LinearFit):
         iq             0.53   0.96   1.39
         sigma          0.35   0.62   2.33
         """
-        check_choice("which", which, ("all", "coef", "var-cov"))
+        which = match_choice("which", which, ("all", "coef", "var-cov"))
         lower, upper = wald.wald_bounds(self.estimates, self.covariance_root, self.df_test, level).T
         sections = {"Coefficients": Bounds(self.names, lower, self.estimates, upper)}
         if which == "coef":
@@ -252,7 +252,7 @@ class GlsFit(LinearFit):
         return sqrt(self.deviance / self._n_likelihood)
 
     def _residuals(self, type: str) -> Floats:
-        check_choice("type", type, ("response", "pearson", "normalized"))
+        type = match_choice("type", type, ("response", "pearson", "normalized"))
         beta = self.solution.beta
 
         def raw(block: Block) -> Floats:

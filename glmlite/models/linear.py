@@ -12,7 +12,7 @@ import pandas as pd
 
 from glmlite.arrays import Floats, Ints
 from glmlite.design import Design, Rows
-from glmlite.errors import ModelError, check_choice
+from glmlite.errors import ModelError, match_choice
 from glmlite.families import Family
 from glmlite.frame import ModelFrame
 from glmlite.inference import prediction
@@ -143,7 +143,7 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
         return True
 
     def term_table(self, test: Test, type: int | str) -> Table:
-        check_choice("type", type, _ANOVA_TYPES)
+        type = match_choice("type", type, _ANOVA_TYPES)
         if _ANOVA_TYPES[type] == 1:
             return sequential_anova(self, test)
         return marginal_anova(self, _ANOVA_TYPES[type], test)

@@ -14,7 +14,7 @@ from glmlite.errors import (
     EstimabilityWarning,
     GlmliteWarning,
     ModelError,
-    check_choice,
+    match_choice,
     warn,
 )
 from glmlite.formula import free_names, parse, update_formula
@@ -116,7 +116,7 @@ class MleFit(Fit):
         >>> mle("iq ~ dnorm(mu, 2)", dataIQ, start={"mu": 100}).residuals().round(1).tolist()
         [-2.4, -1.4, 0.6, 3.6, -0.4]
         """
-        check_choice("type", type, ("response", "pearson"))
+        type = match_choice("type", type, ("response", "pearson"))
         mean, variance = self.moments(self.estimates)
         weights = 1.0 if self.frame.weights is None else self.frame.weights
         with np.errstate(all="ignore"):

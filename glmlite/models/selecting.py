@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, Self, cast
 
 from glmlite.arrays import Floats
-from glmlite.errors import ModelError, check_choice, warn
+from glmlite.errors import ModelError, match_choice, warn
 from glmlite.formula import deparse_lines, model_terms, parse
 from glmlite.frame import ModelFrame
 from glmlite.inference import scope as scopes
@@ -93,7 +93,7 @@ class Selecting:
         >>> lm("perf ~ 1", dataIQ).step("~ iq", trace=False).formula
         'perf ~ iq'
         """
-        check_choice("direction", direction, (None, "both", "backward", "forward"))
+        direction = match_choice("direction", direction, (None, "both", "backward", "forward"))
         if not isinstance(steps, int) or steps < 0:
             raise ModelError(f"steps must be a whole number, 0 or more, not {steps!r}.")
         direction = direction or ("backward" if scope is None else "both")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 import pandas as pd
 
-from glmlite.errors import ModelError, check_choice
+from glmlite.errors import ModelError, match_choice
 from glmlite.inference import tidy, wald
 from glmlite.inference.robust import Vcov
 from glmlite.progress import shows_progress
@@ -95,8 +95,8 @@ class Tidying:
         fit = cast("LinearFit", self)
         if fit.kind == "mle":
             raise ModelError("augment is for lm, glm and gls fits. Use tidy or glance.")
-        check_choice("type_predict", type_predict, ("link", "response"))
-        check_choice("type_residuals", type_residuals, ("deviance", "pearson"))
+        type_predict = match_choice("type_predict", type_predict, ("link", "response"))
+        type_residuals = match_choice("type_residuals", type_residuals, ("deviance", "pearson"))
         predicted = fit.predict(
             newdata, type=type_predict, se_fit=se_fit, interval=interval, level=conf_level
         )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from glmlite.arrays import Floats
-from glmlite.errors import LimitError, ModelError, check_choice
+from glmlite.errors import LimitError, ModelError, match_choice
 from glmlite.formula import Name
 from glmlite.frame import Factor, Matrix
 from glmlite.inference.prediction import predict
@@ -41,7 +41,7 @@ def plot_fit(
     ax: "Axes | None",
 ) -> "Axes":
     """The response against `x`, with the other predictors held at typical values."""
-    check_choice("interval", interval, (None, "none", "confidence", "prediction"))
+    interval = match_choice("interval", interval, (None, "none", "confidence", "prediction"))
     known = predictors_of(fit.frame)
     across = _across(fit, known, x)
     group = _group(fit, known, by, across)

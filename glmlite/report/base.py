@@ -1,19 +1,23 @@
 """The base of every printed result: one sequence of parts, rendered as text or as HTML."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import groupby
+from typing import TYPE_CHECKING
 
+from glmlite.advice import no_attribute
 from glmlite.report.layout import Grid, Part, Vector
 
 # No colour is set but a translucent grey, so the notebook's own theme shows through.
-_TEXT = "white-space:pre-wrap;margin:0.5em 0"
+_TEXT = "white-space:pre-wrap;margin:0.5em 0;font-family:var(--jp-code-font-family,monospace)"
 _TABLE = (
     "border-collapse:collapse;margin:0.5em 0;width:auto;table-layout:auto;"
     "color:inherit;font-size:inherit;font-variant-numeric:tabular-nums"
 )
 _CELL = "padding:0.15em 0.6em;white-space:pre;text-align:"
+_NUMBER = re.compile(r"[-+.e\d]*|-?Inf|NA|NaN")
 _RULE = "border-bottom:1px solid rgba(128,128,128,0.6)"
 
 
@@ -29,6 +33,13 @@ class Report(ABC):
 
     def _repr_html_(self) -> str:
         return to_html(self.parts())
+
+    if not TYPE_CHECKING:  # which would take every misspelling for an attribute
+
+        def __getattr__(self, name: str) -> object:
+            if hasattr(type(self), name):  # a property failed, and has its own message
+                return object.__getattribute__(self, name)
+            raise no_attribute(type(self).__name__, name, dir(self))
 
 
 def to_text(parts: Iterable[Part]) -> str:
@@ -62,10 +73,11 @@ def _blocks(parts: Iterable[Part]) -> Iterator[str]:
 def _table(part: Grid | Vector) -> str:
     if isinstance(part, Vector):
         part = Grid(part.names, [[cell] for cell in part.cells], [""])
-    header = [_cell("th", name, "right") for name in part.header]
+    sides = [_side(part, index) for index in range(len(part.header))]
+    header = [_cell("th", name, side) for name, side in zip(part.header, sides, strict=True)]
     columns = [
-        [_cell("td", cell, "right" if name else "left") for cell in column]
-        for name, column in zip(part.header, part.columns, strict=True)
+        [_cell("td", cell, side) for cell in column]
+        for side, column in zip(sides, part.columns, strict=True)
     ]
     if any(name.strip() for name in part.row_names):
         header.insert(0, _cell("th", "", "left"))
@@ -74,6 +86,14 @@ def _table(part: Grid | Vector) -> str:
     return (
         f'<table style="{_TABLE}">\n<thead><tr style="{_RULE}">{"".join(header)}</tr></thead>\n'
         f"<tbody>\n{body}\n</tbody>\n</table>"
+    )
+
+
+def _side(grid: Grid, column: int) -> str:
+    """Numbers always go to the right: the padding that lines them up in text is stripped."""
+    is_text = not all(_NUMBER.fullmatch(cell.strip()) for cell in grid.columns[column])
+    return (
+        "left" if not grid.header[column] or (is_text and column in grid.left_aligned) else "right"
     )
 
 

@@ -2,7 +2,7 @@ import pickle
 from xml.etree import ElementTree
 
 from glmlite.report.base import to_html
-from glmlite.report.layout import named_vector
+from glmlite.report.layout import Grid, named_vector
 from glmlite.report.table import Table
 
 MARKUP = "<b>a & b</b>"
@@ -36,3 +36,10 @@ def test_markup_in_any_position_stays_text():
 def test_str_and_repr_agree_and_survive_pickling():
     table = Table({"Df": [1]}, ["x"], ["Title"], ["Note"])
     assert str(table) == repr(pickle.loads(pickle.dumps(table))) == "Title\n  Df\nx  1\nNote"
+
+
+def test_html_lines_up_text_labels_and_numbers():
+    html = to_html(["  Theta: 1", Grid(["g", "SE"], [["a"], ["1"]], [""], left_aligned=[0, 1])])
+    root = ElementTree.fromstring(html)
+    assert "monospace" in root[0].get("style")
+    assert [cell.get("style").rpartition(":")[2] for cell in root.iter("td")] == ["left", "right"]
