@@ -55,6 +55,7 @@ def test_an_abbreviation_must_fit_one_choice(adjust):
         (lambda: glmlite.AIC, AttributeError, "Did you mean 'aic'"),
         (lambda: glm("count ~ x", "poisson", D), TypeError, "glm(formula, data, family=, "),
         (lambda: LM.predict(D, se=True), TypeError, "se_fit="),
+        (lambda: GLS.anova(L=[1]), TypeError, "anova(*others, test=, type=)"),
         (lambda: LM.confint(0.9), GlmliteError, "write level="),
         (lambda: anova([LM, LM]), GlmliteError, "*fits"),
         (lambda: gls("y ~ x", D, weights=corAR1()), GlmliteError, "as correlation="),

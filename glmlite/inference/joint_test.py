@@ -32,13 +32,13 @@ def joint_test(
     rows = fit.rows.design.shifted_rows(hypotheses.weights[kept])
     functions = estimator.functions(rows)
     # In these units the model's own covariance is the dispersion times the identity.
-    triangle = np.linalg.qr((rows @ fit.solution.root).T, mode="r")
+    triangle = np.asarray(np.linalg.qr((rows @ fit.solution.root).T, mode="r"))
     sides = np.column_stack([functions.estimates - hypotheses.rhs[kept], functions.root])
     df, df_residual = len(kept), fit.df_residual
     with np.errstate(all="ignore"):
         whitened = invert_triangle(triangle).T @ sides
         gaps = whitened[:, 0]
-        squares = gaps @ gaps
+        squares = np.float64(gaps @ gaps)
         chisq = _wald(gaps, whitened[:, 1:]) if estimator.notes else squares / fit.dispersion
 
     columns: dict[str, Column] = {}

@@ -152,6 +152,7 @@ class Fit(Tidying, Exploring, Report):
         """
         return wald.covariance_frame(self.names, self.estimates, self.root_under(type, cluster))
 
+    @shows_progress
     def anova(
         self, *others: "Fit | Summary", test: Test = None, type: int | str = 1
     ) -> Table | Comparison:
