@@ -10,6 +10,7 @@ from glmlite.arrays import Floats
 # A number this small beside the largest on its line is an exact zero, printed with its rounding.
 ZERO = 1e-9
 _NUMBER = re.compile(r"(?<![\w.])(-?\d+\.?\d*(?:e[-+]\d+)?)(?![\w.])")
+_RESIDUALS = re.compile(r"(?<=Residuals:\n).*?(?=\n\n)", flags=re.DOTALL)
 _CALL = re.compile(
     r"Call:.*?\n\n| +\(\d+ observations? deleted due to missingness\)", flags=re.DOTALL
 )
@@ -37,6 +38,7 @@ def words_only(text: str) -> list[str]:
 
 def same_words(ours: str, theirs: str, tolerance: float, floor: float = 0) -> bool:
     """Equal but for spacing, with numbers within the tolerance plus one in the last digit."""
+    ours, theirs = (_RESIDUALS.sub(_unwrapped, text) for text in (ours, theirs))
     first, second = _tokens(_without_untested(ours, theirs)), _tokens(theirs)
     return len(first) == len(second) and all(
         _same_token(a, b, tolerance, ZERO * size, floor)
@@ -51,6 +53,12 @@ def close(ours: Floats, theirs: Floats, allowed: Floats | float) -> bool:
     with np.errstate(invalid="ignore"):
         near = (np.abs(ours - theirs) <= allowed) & np.isfinite(theirs)
     return bool((near | (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))).all())
+
+
+def _unwrapped(residuals: re.Match[str]) -> str:
+    """One line of names and one of values: a zero that prints as 1e-16 moves the line breaks."""
+    lines = residuals[0].splitlines()
+    return f"{' '.join(lines[::2])}\n{' '.join(lines[1::2])}"
 
 
 def _without_untested(ours: str, theirs: str) -> str:

@@ -54,6 +54,8 @@ def _verdict(key: str, case: Case, ours: Record, r: Record) -> Verdict:
         return Verdict.NOT_ESTIMABLE
     if key in ("print", "summary") and _null_is_short(key, case, ours, r):
         return Verdict.R_SUBMODEL
+    if key == "anova" and ours[key] and "computationally singular" in r["anova.error"]:
+        return Verdict.R_FAILS
     if key == "anova" and _a_stage_is_short(ours, r):
         return Verdict.R_SUBMODEL
     return Verdict.UNEXPLAINED
@@ -78,6 +80,7 @@ def _about_fit(ours: Record, r: Record) -> Verdict | None:
         Verdict.R_FAILS: (refereed and bool(r["fit.error"])) or is_aliased,
         Verdict.R_DROPS: r.number("rank") < r.number("referee.rank"),
         Verdict.R_SHORT: shortfall > noticeable
+        or (shortfall > 0 and noticeable < 1e-9 and not audit.is_exact(ours) and "stages" in ours)
         or (refereed and bool(_GAVE_UP.search(r["fit.warnings"]))),
         Verdict.R_CAPS: not ours["theta"]
         and _ROUNDED_OFF in r["fit.warnings"]
@@ -110,6 +113,8 @@ def _about_pair(case: Case, ours: Record, r: Record) -> Verdict:
         return Verdict.NOT_NESTED
     if "No coefficients" in small["fit.error"] and not np.isfinite(r_small.number("deviance")):
         return Verdict.NO_NULL
+    if ours["pair"] and ours["theta"] and small["df_residual"] == ours["df_residual"]:
+        return Verdict.NOT_NESTED
     if ours["pair"] and (r_small["fit.error"] or _about_fit(small, r_small)):
         return Verdict.R_SUBMODEL
     if "refitted by ML" in ours["pair.warnings"]:

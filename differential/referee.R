@@ -123,8 +123,9 @@ lowest_inside <- function(model, basis, eta, theta) {
 # 1 for each new row that lies in the row space of the model matrix.
 estimable <- function(fit, new) {
   right <- delete.response(terms(fit))
-  frame <- model.frame(right, new, na.action = na.pass, xlev = fit$xlevels)
-  rows <- model.matrix(right, frame, contrasts.arg = fit$contrasts)
+  padded <- rbind(d[rownames(model.frame(fit)), names(new)], new) # relevel needs every level
+  frame <- model.frame(right, padded, na.action = na.pass, xlev = fit$xlevels)
+  rows <- tail(model.matrix(right, frame, contrasts.arg = fit$contrasts), nrow(new))
   x <- model.matrix(fit)
   sizes <- apply(abs(x), 2, max)
   sizes[sizes == 0] <- pmax(apply(abs(rows), 2, max), 1e-300)[sizes == 0]

@@ -12,7 +12,7 @@ class Verdict(Enum):
     EXACT = "Rounding noise: an exact fit"
     BOTH_REFUSE = "Both refuse the model"
     NOT_ESTIMABLE = "Documented: prediction not estimable"
-    NOT_NESTED = "Documented: pair not nested"
+    NOT_NESTED = "Documented: pair not nested, or of one size"
     OTHER_ROWS = "Documented: pair on different rows"
     REML = "Documented: REML pair refitted by ML"
     ZERO_WEIGHTS = "Documented: zero weights"

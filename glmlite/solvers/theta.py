@@ -73,7 +73,7 @@ def _alternate(
         if settled:
             break
     std_error = 1 / sqrt(information) if information > 0 else np.nan
-    fit = fit if settled else replace(fit, converged=False)
+    fit = fit if settled or steady else replace(fit, converged=False)
     return ThetaFit(fit, EstimatedNegativeBinomial(theta, link), std_error, theta >= largest)
 
 
