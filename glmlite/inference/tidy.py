@@ -11,8 +11,8 @@ from glmlite.frame import Data, Factor, Matrix, ModelFrame
 from glmlite.frame.coercion import as_variable, vector
 from glmlite.frame.replay import Replay
 from glmlite.frame.values import Logical, Variable
-from glmlite.inference.influence import Influence
-from glmlite.inference.likelihood import null_deviance
+from glmlite.inference.diagnostics.influence import Influence
+from glmlite.inference.likelihood.sums import null_deviance
 from glmlite.inference.protocol import LinearModel, Model
 from glmlite.inference.squares import regression
 

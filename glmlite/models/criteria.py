@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from glmlite.inference.comparison import with_comparable_likelihoods
-from glmlite.inference.nesting import check_same_data
+from glmlite.inference.comparing.comparison import with_comparable_likelihoods
+from glmlite.inference.comparing.nesting import check_same_data
 from glmlite.models.fit import Fit, Summary, named_fits
 from glmlite.progress import shows_progress
 from glmlite.report.base import noted

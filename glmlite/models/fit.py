@@ -13,14 +13,14 @@ from glmlite.arrays import Floats
 from glmlite.errors import ModelError, match_choice
 from glmlite.frame import ModelFrame, caller_name
 from glmlite.inference import wald
-from glmlite.inference.comparison import Comparison, compare
-from glmlite.inference.deviance import Test
+from glmlite.inference.comparing.comparison import Comparison, compare
+from glmlite.inference.comparing.deviance import Test
 from glmlite.inference.protocol import Kind, LinearModel, Model
-from glmlite.inference.robust import Vcov, describe_covariance
+from glmlite.inference.robust.sandwich import Vcov, describe_covariance
 from glmlite.inference.squares import regression
 from glmlite.models.call import Call
-from glmlite.models.exploring import Exploring
-from glmlite.models.tidying import Tidying
+from glmlite.models.verbs.exploring import Exploring
+from glmlite.models.verbs.tidying import Tidying
 from glmlite.progress import shows_progress
 from glmlite.report.base import Report
 from glmlite.report.gls import COEFFICIENT_HEADER

@@ -16,7 +16,7 @@ from glmlite.families import Family
 from glmlite.families.spelling import as_family
 from glmlite.frame import Factor
 from glmlite.frame.data import Functions
-from glmlite.inference.likelihood import glm_loglik, null_deviance, pearson_statistic
+from glmlite.inference.likelihood.sums import glm_loglik, null_deviance, pearson_statistic
 from glmlite.inference.protocol import Kind
 from glmlite.inference.wald import coefficient_positions
 from glmlite.models.call import Call

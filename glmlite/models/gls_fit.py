@@ -16,11 +16,11 @@ from glmlite.distributions import qchisq
 from glmlite.errors import ModelError, match_choice
 from glmlite.formula import deparse
 from glmlite.inference import wald
-from glmlite.inference.likelihood import normal_loglik
+from glmlite.inference.diagnostics.residuals import describe_residuals, quartiles, residual_function
+from glmlite.inference.gls import parameters
+from glmlite.inference.likelihood.sums import normal_loglik
 from glmlite.inference.protocol import Kind, Model
-from glmlite.inference.residuals import describe_residuals, quartiles, residual_function
 from glmlite.inference.squares import sums_of_squares
-from glmlite.models import gls_results as results
 from glmlite.models.fit import Summary
 from glmlite.models.linear import LinearFit
 from glmlite.progress import shows_progress
@@ -105,12 +105,12 @@ class GlsFit(LinearFit):
     @property
     def correlation_parameters(self) -> "pd.Series[float]":
         """The parameters of the correlation structure, by nlme's names."""
-        return results.correlation_parameters(self.errors)
+        return parameters.correlation_parameters(self.errors)
 
     @property
     def variance_parameters(self) -> "pd.Series[float]":
         """The parameters of the variance function, by nlme's names."""
-        return results.variance_parameters(self.errors)
+        return parameters.variance_parameters(self.errors)
 
     @property
     def has_independent_normal_errors(self) -> bool:
@@ -118,7 +118,7 @@ class GlsFit(LinearFit):
 
     @cached_property
     def whitened_rows(self) -> Rows:
-        return self.rows if self.errors is None else results.whiten_rows(self.rows, self.errors)
+        return self.rows if self.errors is None else parameters.whiten_rows(self.rows, self.errors)
 
     @cached_property
     def correlated_groups(self) -> Ints | None:
@@ -189,7 +189,7 @@ class GlsFit(LinearFit):
             reach, ordinary = wald.critical_value(level, np.inf), fit_linear(self.rows, self.tol)
             root = parameter_root(self.rows, ordinary, estimate, self.restricted)
             with np.errstate(all="ignore"):
-                sections |= results.parameter_bounds(estimate, root[:-1], reach)
+                sections |= parameters.parameter_bounds(estimate, root[:-1], reach)
                 ends = np.exp(np.array([-reach, reach]) * np.linalg.norm(root[-1]))
         sigma = self.sigma
         limits = (float(ends[0]) * sigma, sigma, float(ends[1]) * sigma)
@@ -212,7 +212,7 @@ class GlsFit(LinearFit):
                 "get_var_cov needs a correlation structure. Without one, each row's standard "
                 "deviation is its response residual over its Pearson residual."
             )
-        rows, matrix = results.group_covariance(self.errors, self.frame, individual)
+        rows, matrix = parameters.group_covariance(self.errors, self.frame, individual)
         index = self.frame.label(np.arange(float(self.nobs))).dropna().index[rows]
         return pd.DataFrame(matrix * self._scale**2, index, index)
 
@@ -278,7 +278,7 @@ class GlsFit(LinearFit):
             self.call.data.name if self.call.has_data else "NULL",
             *(self.restricted, self.loglik, self.sigma, self.nobs, self.df_residual),
             subset=None if subset is None else deparse(subset),
-            structures=results.sections(self.errors) if self.errors else (),
+            structures=parameters.sections(self.errors) if self.errors else (),
         )
 
 

@@ -16,19 +16,19 @@ from glmlite.errors import ModelError, match_choice
 from glmlite.families import Family
 from glmlite.frame import ModelFrame
 from glmlite.inference import prediction
-from glmlite.inference.deviance import Test
-from glmlite.inference.marginal import marginal_anova
-from glmlite.inference.profile import profile_coefficients
+from glmlite.inference.comparing.deviance import Test
+from glmlite.inference.comparing.marginal import marginal_anova
+from glmlite.inference.comparing.sequential import sequential_anova
+from glmlite.inference.diagnostics.residuals import residual_function
+from glmlite.inference.likelihood.profile import profile_coefficients
 from glmlite.inference.protocol import Model
-from glmlite.inference.residuals import residual_function
-from glmlite.inference.robust import Vcov, shifted_root
-from glmlite.inference.sequential import sequential_anova
+from glmlite.inference.robust.sandwich import Vcov, shifted_root
 from glmlite.models.call import Call
-from glmlite.models.diagnosing import Diagnosing
 from glmlite.models.fit import Fit
-from glmlite.models.hypothesising import Hypothesising
-from glmlite.models.plotting import Plotting
-from glmlite.models.selecting import Selecting
+from glmlite.models.verbs.diagnosing import Diagnosing
+from glmlite.models.verbs.hypothesising import Hypothesising
+from glmlite.models.verbs.plotting import Plotting
+from glmlite.models.verbs.selecting import Selecting
 from glmlite.progress import shows_progress
 from glmlite.report.table import Table
 from glmlite.solvers.triangle import TOLERANCE, Solution

@@ -12,9 +12,9 @@ from glmlite.design import Block, Contrasts
 from glmlite.errors import warn
 from glmlite.families import Gaussian
 from glmlite.frame.data import Functions
-from glmlite.inference.likelihood import log_weights, normal_loglik
+from glmlite.inference.diagnostics.residuals import describe_residuals, residual_function
+from glmlite.inference.likelihood.sums import log_weights, normal_loglik
 from glmlite.inference.protocol import Kind
-from glmlite.inference.residuals import describe_residuals, residual_function
 from glmlite.inference.squares import regression, robust_regression, sums_of_squares
 from glmlite.models.call import Call
 from glmlite.models.fit import Summary

@@ -12,11 +12,11 @@ from glmlite.arrays import Floats
 from glmlite.errors import DataError, ModelError, did_you_mean
 from glmlite.formula import deparse, free_names
 from glmlite.frame.data import Functions
+from glmlite.inference.mle.densities import Range
+from glmlite.inference.mle.objective import Objective
 from glmlite.models.call import Call
-from glmlite.models.mle_densities import Range
 from glmlite.models.mle_fit import MleFit
 from glmlite.models.mle_likelihood import Likelihood, Parameters, formula_of, likelihood_of
-from glmlite.models.mle_objective import Objective
 from glmlite.progress import shows_progress
 from glmlite.solvers.maximise import Box, Maximum, maximise, maximise_nearby
 

@@ -18,13 +18,13 @@ from glmlite.errors import (
     warn,
 )
 from glmlite.formula import free_names, parse, update_formula
+from glmlite.inference.likelihood.roots import SignedRoot, profile_interval
+from glmlite.inference.mle.densities import Density
+from glmlite.inference.mle.objective import Objective, Profile
 from glmlite.inference.protocol import Kind, Model
-from glmlite.inference.roots import SignedRoot, profile_interval
 from glmlite.inference.wald import coefficient_positions, critical_value
 from glmlite.models.fit import Fit, Summary
-from glmlite.models.mle_densities import Density
 from glmlite.models.mle_likelihood import Likelihood
-from glmlite.models.mle_objective import Objective, Profile
 from glmlite.report import summaries
 from glmlite.report.layout import Part
 from glmlite.solvers.maximise import Box, Maximum

@@ -21,8 +21,8 @@ from glmlite.formula.tree import postorder, with_args
 from glmlite.frame import Data, Evaluator, ModelFrame, model_frame
 from glmlite.frame import coercion as co
 from glmlite.frame.values import Value
+from glmlite.inference.mle.densities import MOMENTS, POSITIVE, Density, Range
 from glmlite.models.call import Call
-from glmlite.models.mle_densities import MOMENTS, POSITIVE, Density, Range
 from glmlite.models.response import require_numbers
 
 Parameters = Mapping[str, float]

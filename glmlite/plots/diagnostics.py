@@ -12,9 +12,9 @@ from glmlite.arrays import Floats, Ints
 from glmlite.errors import ModelError, warn
 from glmlite.frame import Factor
 from glmlite.frame.coercion import listed
-from glmlite.inference.clusters import crossed
-from glmlite.inference.influence import Influence
+from glmlite.inference.diagnostics.influence import Influence
 from glmlite.inference.protocol import LinearModel
+from glmlite.inference.robust.clusters import crossed
 from glmlite.plots.axes import ACCENT, GUIDE, MAIN, label_axes, name_ticks, panels_for
 from glmlite.plots.labels import label_points
 from glmlite.plots.points import draw_points, lowess

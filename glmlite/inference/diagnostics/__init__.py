@@ -1,0 +1,1 @@
+"""Residuals, leverages and the influence of each row."""

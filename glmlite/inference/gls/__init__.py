@@ -1,0 +1,1 @@
+"""What only a gls fit has: a fitted covariance."""

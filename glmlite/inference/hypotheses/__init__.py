@@ -1,0 +1,1 @@
+"""Linear hypotheses about the coefficients, tested together or one by one."""

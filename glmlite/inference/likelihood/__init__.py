@@ -1,0 +1,1 @@
+"""A linear fit's likelihood: its value, profiles and surfaces, and draws from it."""

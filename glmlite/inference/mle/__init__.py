@@ -1,0 +1,1 @@
+"""The likelihoods that users write for `mle`."""

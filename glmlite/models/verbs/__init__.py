@@ -1,0 +1,1 @@
+"""The methods that fits share, in one mixin for each topic."""
