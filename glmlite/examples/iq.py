@@ -13,7 +13,7 @@ from glmlite import anova, datasets, gls, lm, mle
 from glmlite.distributions import dnorm
 from glmlite.examples.presenting import Figures, give_lecture, show
 from glmlite.models.mle_fit import MleFit
-from glmlite.plots.tails import plot_test
+from glmlite.plots import plot_test
 
 dataIQ = datasets.dataIQ
 MEANS = np.linspace(111, 118, 71)

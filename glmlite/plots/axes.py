@@ -24,8 +24,10 @@ MOST_TICKS = 20
 def new_figure(size: tuple[float, float] = SIZE) -> "Figure":
     """An empty pyplot figure, `size` inches wide and high, that makes room for its labels."""
     from matplotlib import pyplot
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-    return pyplot.figure(figsize=size, layout="constrained")
+    # With the default padding, a panel's title runs into the axis label of the one above.
+    return pyplot.figure(figsize=size, layout=ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1))
 
 
 def axes_for(

@@ -41,31 +41,35 @@ def plot_coefficients(
     ax = axes_for(ax, (SIZE[0], max(1.2 + spacing * len(names), 2.4)))
     places = np.arange(len(names))
     if ratios:
-        _log_axis(ax)
+        ax.set_xscale("log")
     ax.axvline(int(ratios), color=GUIDE, ls="--", lw=1)
     ax.plot(numbers[0], places, "o", color=MAIN)
     ax.update_datalim([(end, 0) for end in (int(ratios), *numbers[np.isfinite(numbers)])])
     ax.autoscale_view()
     # An interval that has no end runs to the edge.
-    ends = np.where(
-        np.isfinite(numbers[1:]), numbers[1:], np.array(ax.set_xlim(ax.get_xlim()))[:, None]
-    )
-    ax.hlines(places, ends[0], ends[1], MAIN, lw=2)
+    edges = np.array(ax.set_xlim(ax.get_xlim()))
+    low, high = np.where(np.isfinite(numbers[1:]), numbers[1:], edges[:, None])
+    ax.hlines(places, low, high, MAIN, lw=2)
+    if ratios:
+        _ratio_ticks(ax)
     ax.set_yticks(places, names)
     ax.set_ylim(len(names) - 0.5, -0.5)
     label_axes(ax, f"{'exp(estimate)' if ratios else 'Estimate'} and {100 * level:g}% interval", "")
     return ax
 
 
-def _log_axis(ax: "Axes") -> None:
-    """A log scale whose ticks read as plain numbers."""
+def _ratio_ticks(ax: "Axes") -> None:
+    """Round, plain numbers on a log axis whose limits are set, on both sides of 1."""
     from matplotlib import ticker
 
-    def minor(value: float, _: object) -> str:
-        decades = np.ptp(np.log10(ax.get_xlim()))
-        is_round = f"{value:e}".startswith(("2.0", "5.0"))
-        return f"{value:g}" if decades < 0.7 or (decades < 2.5 and is_round) else ""
-
-    ax.set_xscale("log")
+    decades = np.ptp(np.log10(ax.get_xlim()))
+    locator: ticker.Locator
+    if decades < 0.3:
+        locator = ticker.MaxNLocator(6)
+    elif decades < 1:
+        locator = ticker.LogLocator(subs=(1, 1.5, 2, 3, 5, 7))
+    else:
+        locator = ticker.LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,))
+    ax.xaxis.set_major_locator(locator)
     ax.xaxis.set_major_formatter("{x:g}")
-    ax.xaxis.set_minor_formatter(ticker.FuncFormatter(minor))
+    ax.xaxis.set_minor_locator(ticker.NullLocator())

@@ -85,7 +85,11 @@ def plot_fit(
             if len(y) > 5000:
                 ax.plot(grid * unit, centre, color="white", lw=4, zorder=3)
             if band:
-                ax.fill_between(grid * unit, band[0], band[1], color=shade, alpha=0.2, lw=0)
+                # Behind a few points, but in front of a crowd that would hide it.
+                depth = 2 if len(y) > 200 else 0.5
+                ax.fill_between(
+                    grid * unit, band[0], band[1], color=shade, alpha=0.2, lw=0, zorder=depth
+                )
     mark_axis(ax, across)
     label_axes(ax, across.name, response_label(fit))
     if group is not None:

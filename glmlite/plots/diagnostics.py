@@ -39,7 +39,14 @@ def plot_diagnostics(
         raise ModelError("A model with no coefficients has no leverages. Use which=(1, 2, 3).")
     if max(chosen) > 1:
         plots.check_standardised()
-    draw = (plots.residuals, plots.quantiles, plots.scale, plots.cook, plots.leverage, plots.pull)
+    draw = (
+        plots.residuals,
+        plots.quantiles,
+        plots.scale,
+        plots.cook,
+        plots.leverage,
+        plots.cook_by_leverage,
+    )
     panels, whole = panels_for(ax, len(chosen), fit.formula)
     for number, panel in zip(chosen, panels, strict=True):
         draw[number - 1](panel)
@@ -135,10 +142,9 @@ class _Diagnostics:
     def leverage(self, ax: "Axes") -> None:
         hat = np.where(np.isnan(self.standardised), np.nan, self.influence.hat)
         ax.axhline(0, color=GUIDE, ls=":", lw=1)
-        values = self.fit.frame.values
-        factors = {
-            k: v for k in self.fit.frame.terms.predictors if isinstance(v := values[k], Factor)
-        }
+        frame = self.fit.frame
+        predictors = {label: frame.values[label] for label in frame.terms.predictors}
+        factors = {label: value for label, value in predictors.items() if isinstance(value, Factor)}
         if factors and np.nanmax(hat) - np.nanmin(hat) < 1e-8 * np.nanmax(hat):
             self._by_levels(ax, factors)
             return
@@ -149,7 +155,7 @@ class _Diagnostics:
         self._name_largest(ax, hat, self.standardised, self.distances)
         label_axes(ax, name, self.standardised_label, "Residuals vs Leverage")
 
-    def pull(self, ax: "Axes") -> None:
+    def cook_by_leverage(self, ax: "Axes") -> None:
         odds = self.influence.hat / self.influence.room
         self._cloud(ax, odds, self.distances)
         ax.update_datalim([(0, 0)])

@@ -86,7 +86,8 @@ class Surface(Report):
             raise ModelError("kind='3d', and only that, needs axes made with projection='3d'.")
         names, (*top, height) = list(self.grids), self.maximum.tolist()
         if kind == "curve":
-            ax.plot(grids[0], heights, color=MAIN, marker="o" * (len(heights) <= MOST_MARKED), ms=4)
+            marker = "o" if len(heights) <= MOST_MARKED else ""
+            ax.plot(grids[0], heights, color=MAIN, marker=marker, ms=4)
         elif kind == "contour":
             _contours(ax, grids[0], grids[1], heights.T)
         else:
@@ -94,7 +95,7 @@ class Surface(Report):
         place = top if kind == "contour" else [*top, height]
         (mark,) = ax.plot(*place, "o", color=ACCENT, markeredgecolor="white", ms=9, zorder=5)
         mark.set(clip_on=False, in_layout=False)
-        label_axes(ax, *(*names, "Log-likelihood")[:2])
+        label_axes(ax, names[0], "Log-likelihood" if kind == "curve" else names[1])
         at = ", ".join(f"{plain(n, 20, 1)} = {x:.5g}" for n, x in zip(names, top, strict=True))
         ax.set_title(f"Highest log-likelihood on the grid: {height:.6g}\nat {at}")
         return ax
@@ -107,9 +108,9 @@ def _contours(ax: "Axes", x: Floats, y: Floats, heights: Floats) -> None:
     if not len(falls):
         return
     nearest, farthest = np.quantile(falls, [0.02, 0.9])
-    steps = np.unique([float(f"{fall:.1g}") for fall in np.geomspace(nearest, farthest, CONTOURS)])
+    steps = np.geomspace(nearest, farthest, CONTOURS)
     decimals = max(0, -int(np.floor(np.log10(steps[0]))))
-    levels = np.unique(np.round(top - steps, decimals))
+    levels = np.unique(np.round(top - steps, decimals))  # by less than a step, so below the top
     colours = [(MAIN, shade) for shade in np.linspace(0.08, 0.65, len(levels))]
     bands = ax.contourf(x, y, heights, [*levels, top], colors=colours)
     ax.contour(x, y, heights, levels, colors=MAIN, linewidths=0.8, linestyles="solid")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from glmlite import distributions as laws
+from glmlite.arrays import Bools, Floats
 from glmlite.errors import ModelError, check_choice
 from glmlite.plots.axes import ACCENT, MAIN, axes_for, label_axes
 
@@ -35,18 +36,18 @@ def plot_test(
     'F(1, 3) = 50.34,  p = 0.00576'
     """
     check_choice("distribution", distribution, ("t", "F", "chisq"))
-    sides = ("two.sided", "greater", "less")[distribution != "t" :]
+    is_t = distribution == "t"
+    sides = ("two.sided", "greater", "less") if is_t else ("greater", "less")
     alternative = alternative or sides[0]
     check_choice("alternative", alternative, sides)
     dfs = _degrees(distribution, df, df2)
-    lowest = -math.inf if distribution == "t" else 0
-    if not isinstance(statistic, Real) or not (math.isfinite(statistic) and statistic >= lowest):
-        kind = "a finite number" if lowest else "a finite number, 0 or more"
+    if not (isinstance(statistic, Real) and math.isfinite(statistic) and (is_t or statistic >= 0)):
+        kind = "a finite number" if is_t else "a finite number, 0 or more"
         raise ModelError(f"The {distribution} statistic must be {kind}, not {statistic!r}.")
     density, tail, quantile = (getattr(laws, prefix + distribution.lower()) for prefix in "dpq")
     usual = min(quantile(0.999, *dfs), 2.5 * quantile(0.95, *dfs))
     right = max(usual, min(1.15 * abs(statistic), MOST_STRETCH * usual))
-    left = -right if lowest else min(quantile(1e-6, *dfs), 0.9 * statistic)
+    left = -right if is_t else min(quantile(1e-6, *dfs), 0.9 * statistic)
     cuts = [-abs(statistic), abs(statistic)] if alternative == "two.sided" else [statistic]
     x = np.union1d(np.linspace(left, right, 801), np.clip(cuts, left, right))
     y = density(x, *dfs)
@@ -60,8 +61,8 @@ def plot_test(
 
     ax = axes_for(ax)
     ax.plot(x, y, color=MAIN, lw=2)
-    ax.fill_between(x, y, where=shaded, color=ACCENT, alpha=0.55, lw=0)
-    has_pole = not lowest and df < 2
+    _shade_tail(ax, x, y, shaded)
+    has_pole = not is_t and df < 2
     top = float(density(right / 40, *dfs) if has_pole else 1.12 * np.nanmax(y))
     ax.set(xlim=(left, right), ylim=(0, top))
     _mark_statistic(ax, statistic, left, right)
@@ -80,6 +81,13 @@ def _degrees(distribution: str, df: float, df2: float | None) -> list[float]:
     if not all(isinstance(value, Real) and value > 0 for value in dfs):
         raise ModelError(f"Degrees of freedom must be positive numbers, not {dfs}.")
     return dfs
+
+
+def _shade_tail(ax: "Axes", x: Floats, y: Floats, shaded: Bools) -> None:
+    ax.fill_between(x, y, where=shaded, color=ACCENT, alpha=0.55, lw=0)
+    # A small tail has no visible area, so its stretch of the axis is marked too.
+    (base,) = ax.plot(x, np.where(shaded, 0, np.nan), color=ACCENT, lw=4, label="_tail")
+    base.set(clip_on=False, in_layout=False, zorder=3, solid_capstyle="butt")
 
 
 def _mark_statistic(ax: "Axes", statistic: float, left: float, right: float) -> None:

@@ -51,6 +51,7 @@ def anova_matrix(
 
 
 def _is_statistic(name: str) -> bool:
+    """Such as "F value" or "t value"."""
     return name[1:7] == " value" or name in ("F", "Cp", "Chisq")
 
 

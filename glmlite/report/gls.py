@@ -103,9 +103,9 @@ def variance_section(
     title: str, form: str, kinds: Sequence[str], strata: Sequence[str], values: Floats
 ) -> list[Part]:
     """A variance function, with `values` for each kind of parameter in each stratum, if any."""
-    heading = [f" Structure: {title}", f" Formula: {form} "]
+    heading: list[Part] = [f" Structure: {title}", f" Formula: {form} "]
     if not kinds:
-        return [*heading]
+        return heading
     if strata and len(kinds) > 1:
         return [*heading, " Parameter estimates:", numeric_grid(strata, list(values.T), kinds)]
     return [*heading, " Parameter estimates:", named_vector(strata or kinds, values.ravel())]

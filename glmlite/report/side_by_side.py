@@ -118,9 +118,12 @@ class ModelTable(Report):
             r"\hline",
             names("", self._names()),
             names("Response", [model.response for model in self.models]),
-            *(r"\hline", *map(numbers, self._coefficient_rows())),
-            *(r"\hline", *map(numbers, self._statistic_rows())),
-            *(r"\hline", *(rf"{span}{{\footnotesize {note}}} \\" for note in notes)),
+            r"\hline",
+            *map(numbers, self._coefficient_rows()),
+            r"\hline",
+            *map(numbers, self._statistic_rows()),
+            r"\hline",
+            *(rf"{span}{{\footnotesize {note}}} \\" for note in notes),
             r"\end{tabular}",
         ]
         return "\n".join(lines)

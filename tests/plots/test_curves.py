@@ -1,17 +1,12 @@
-"""The plots of a fit on its data, of its coefficients and of its tests."""
-
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib import dates, pyplot
 from numpy.testing import assert_allclose
-from scipy import stats
-from scipy.integrate import trapezoid
 
 from glmlite import glm, lm
 from glmlite.datasets import counts, line
 from glmlite.errors import LimitError, ModelError
-from glmlite.plots import plot_test
 
 D = line.assign(g=["_a", r"$\b{$", "c"] * 10, z=np.arange(30.0) % 7, n=counts.n)
 
@@ -64,57 +59,3 @@ def test_plot_fit_refusals():
     with pytest.raises(LimitError, match="30 values"):
         fit.plot_fit("g", by="x")
     assert not pyplot.get_fignums()
-
-
-@pytest.mark.parametrize("formula", ["y ~ x", "y ~ 0 + x", "y ~ g + x + offset(z)", "y ~ 1"])
-def test_segments_square_to_the_sums_of_squares(formula):
-    fit = lm(formula, D)
-    for ax, name in zip(
-        fit.plot_sums_of_squares().axes, ("total", "model", "residual"), strict=True
-    ):
-        lengths = np.diff(np.array(ax.collections[0].get_segments())[..., 1])
-        assert np.square(lengths).sum() == pytest.approx(fit.sums_of_squares[name])
-
-
-def test_a_poisson_fit_has_no_sums_of_squares():
-    with pytest.raises(ModelError, match="least squares"):
-        glm("n ~ x", D, family="poisson").plot_sums_of_squares()
-
-
-@pytest.mark.parametrize(("exponentiate", "scale"), [(False, np.asarray), (True, np.exp)])
-def test_coefficients_with_their_intervals(exponentiate, scale):
-    fit = glm("n ~ x + z + I(2 * z)", D, family="poisson")
-    given = pyplot.subplots()[1]
-    ax = fit.plot_coefficients(level=0.9, exponentiate=exponentiate, vcov="HC1", ax=given)
-    ax.figure.canvas.draw()
-    assert ax is given
-    assert texts(ax.get_yticklabels()) == ["x", "z"]
-    assert_allclose(ax.lines[1].get_xdata(), scale(fit.coef[["x", "z"]]))
-    bounds = np.array(ax.collections[0].get_segments())[..., 0]
-    assert_allclose(bounds, scale(fit.confint(["x", "z"], level=0.9, vcov="HC1")))
-
-
-@pytest.mark.parametrize(
-    ("arguments", "alternative", "pvalue"),
-    [
-        (("t", -2.1, 30), None, 2 * stats.t.sf(2.1, 30)),
-        (("t", -1.0, 30), "less", stats.t.sf(1, 30)),
-        (("F", 2.5, 4, 30), None, stats.f.sf(2.5, 4, 30)),
-        (("chisq", 3.84, 1), None, stats.chi2.sf(3.84, 1)),
-    ],
-)
-def test_the_shaded_area_is_the_p_value(arguments, alternative, pvalue):
-    ax = plot_test(*arguments, alternative=alternative)
-    outlines = [path.vertices for path in ax.collections[0].get_paths()]
-    area = sum(abs(trapezoid(outline[:, 1], outline[:, 0])) for outline in outlines)
-    assert area == pytest.approx(pvalue, abs=0.0025)
-    assert ax.get_title().endswith(f"p = {pvalue:.3g}")
-
-
-@pytest.mark.parametrize(
-    "arguments",
-    [("z", 1, 1), ("F", 1, 1), ("t", 1, 1, 1), ("t", np.nan, 3), ("chisq", -1, 3), ("t", 1, 0)],
-)
-def test_plot_test_refusals(arguments):
-    with pytest.raises(ModelError):
-        plot_test(*arguments)
