@@ -16,9 +16,7 @@ from glmlite.distributions.special import (
     far_log_beta_tail,
     far_log_gamma_tail,
     gamma_tail,
-    log_binomial,
     log_poisson,
-    patch,
     select,
 )
 
@@ -214,8 +212,7 @@ class Beta(Law):
 
     def log_density(self, x: Values) -> Values:
         a, b = self.parameters
-        value = special.xlogy(a - 1, x) + special.xlog1py(b - 1, -x) - special.betaln(a, b)
-        return patch(value, (a + b > 100) & (x > 0) & (x < 1), _peaked_beta_log_density, x, a, b)
+        return special.xlogy(a - 1, x) + special.xlog1py(b - 1, -x) - special.betaln(a, b)
 
     def tail(self, lower: bool, x: Values) -> Values:
         return beta_tail(lower, x, 1 - x, *self.parameters)
@@ -229,7 +226,3 @@ class Beta(Law):
 
     def draw(self, rng: np.random.Generator, n: int) -> Values:
         return rng.beta(self.parameters[0], self.parameters[1], n)
-
-
-def _peaked_beta_log_density(x: Values, a: Values, b: Values) -> Values:
-    return log_binomial(a, b, x, 1 - x) + np.log(a * b / (a + b)) - np.log(x * (1 - x))

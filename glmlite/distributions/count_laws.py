@@ -6,14 +6,13 @@ from glmlite.distributions.law import CountLaw, is_positive, is_whole
 from glmlite.distributions.special import (
     Values,
     beta_tail,
+    capped,
     far_log_beta_tail,
     far_log_gamma_tail,
     gamma_tail,
     log_binomial,
     log_poisson,
 )
-
-_POISSON_SIZE = 1e25  # a negative binomial this large equals its limit to the last digit
 
 
 class Poisson(CountLaw):
@@ -87,7 +86,7 @@ class NegativeBinomial(CountLaw):
         return np.where((size >= 0) & (mean >= 0) & (mean < np.inf), 0.0, np.nan)
 
     def _as_beta(self, x: Values) -> tuple[Values, ...]:
-        size, mean = np.minimum(self.parameters[0], _POISSON_SIZE), self.parameters[1]
+        size, mean = capped(self.parameters[0]), self.parameters[1]
         return size / (size + mean), mean / (size + mean), size, x + 1
 
     def log_density(self, x: Values) -> Values:
@@ -102,5 +101,5 @@ class NegativeBinomial(CountLaw):
         return far_log_beta_tail(lower, *self._as_beta(x))
 
     def draw(self, rng: np.random.Generator, n: int) -> Values:
-        size, mean = np.minimum(self.parameters[0], _POISSON_SIZE), self.parameters[1]
+        size, mean = capped(self.parameters[0]), self.parameters[1]
         return rng.poisson(rng.gamma(size, mean / size, n))

@@ -54,8 +54,10 @@ class Tails(ABC):
         q = as_floats(q)
         with np.errstate(all="ignore"):
             value = self._log_tail(lower, q) if log else self._whole_tail(lower, q)
-            scale = np.log if log else np.positive
-            return _plain(self._finish(value, q, lambda at: scale(1.0 * ((q >= at) == lower))))
+            never, always = (-np.inf, 0.0) if log else (0.0, 1.0)
+            return _plain(
+                self._finish(value, q, lambda at: np.where((q >= at) == lower, always, never))
+            )
 
     def q(self, p: Values, lower: bool, log: bool) -> Values:
         """R's q function."""
@@ -66,7 +68,7 @@ class Tails(ABC):
             value = self.log_inverse(lower, p) if log else self.inverse(lower, p)
             value = select(p == never, self.low if lower else self.high, value)
             value = select(p == always, self.high if lower else self.low, value)
-            return _plain(self._finish(value, p, np.positive))
+            return _plain(self._finish(value, p, lambda at: at))
 
     def log_inverse(self, lower: bool, log_p: Values) -> Values:
         """The x at which the log of a tail is log_p."""
@@ -105,12 +107,15 @@ class Tails(ABC):
     def _patch(
         self, values: Values, where: Values, method: Callable[..., Values], lower: bool, x: Values
     ) -> Values:
+        """`values`, with `method` in their place where `where` holds."""
+
         def on_part(x: Values, *parameters: Values) -> Values:
             return method(type(self)(*parameters), lower, x)
 
         return patch(values, where, on_part, x, *self.parameters)
 
     def _finish(self, value: Values, x: Values, at_atom: Callable[[Values], Values]) -> Values:
+        """`value`, but NaN for invalid input, and `at_atom` of the point that has all the mass."""
         regular = self.is_regular() & (x == x)
         if not regular.ndim and regular:
             return value

@@ -12,6 +12,7 @@ Values: TypeAlias = Any  # a number or an array of numbers, as for a NumPy ufunc
 LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
 HUGE_SHAPE = 1e5  # beyond this SciPy's series for the lower gamma tail stops too soon
 FAR_TAIL = 1e-30  # below this SciPy's inverses of t and beta are unreliable
+ENDLESS = 1e25  # a df or size this large gives the results of infinity to the last digit
 _STIRLING_FROM = 300
 _FRACTION_DEPTH = 40  # ample from four standard deviations out
 
@@ -33,6 +34,11 @@ def select(condition: Values, yes: Values, no: Values) -> Values:
     if condition.ndim:
         return np.where(condition, yes, no)
     return yes if condition else no
+
+
+def capped(df: Values) -> Values:
+    """With `ENDLESS` for infinity, so that the limit needs no formula of its own."""
+    return select(df > ENDLESS, np.float64(ENDLESS), df)
 
 
 def log_poisson(k: Values, mean: Values) -> Values:

@@ -5,23 +5,19 @@ from scipy import special
 
 from glmlite.distributions.law import Law
 from glmlite.distributions.special import (
+    ENDLESS,
     FAR_TAIL,
     LOG_ROOT_2PI,
     Values,
     beta_inverse,
     beta_tail,
+    capped,
     far_log_beta_tail,
     log_binomial,
     log_poisson,
     patch,
     select,
 )
-
-_ENDLESS_DF = 1e25  # stands for infinity, whose results it gives to the last digit
-
-
-def _finite(df: Values) -> Values:
-    return select(df > _ENDLESS_DF, np.float64(_ENDLESS_DF), df)
 
 
 class StudentT(Law):
@@ -31,41 +27,32 @@ class StudentT(Law):
         return self.parameters[0] > 0
 
     def log_density(self, x: Values) -> Values:
-        half = _finite(self.parameters[0]) / 2
+        half = capped(self.parameters[0]) / 2
         # log(gamma(half + 1/2) / gamma(half) / sqrt(half)), in terms that do not cancel
         ratio = log_poisson(half, half) - log_poisson(half - 0.5, half)
-        return ratio - LOG_ROOT_2PI - (half + 0.5) * _log1p_square(x / np.sqrt(2 * half))
+        return ratio - LOG_ROOT_2PI - (half + 0.5) * np.log1p(x * x / (2 * half))
 
     def tail(self, lower: bool, x: Values) -> Values:
-        df, x = _finite(self.parameters[0]), x if lower else -x
-        return patch(special.stdtr(df, x), x < -1e100, _power_tail, x, df)
+        return special.stdtr(capped(self.parameters[0]), x if lower else -x)
 
     def far_log_tail(self, lower: bool, x: Values) -> Values:
-        df = _finite(self.parameters[0])
+        df = capped(self.parameters[0])
         total = df + x * x
         value = far_log_beta_tail(True, df / total, x * x / total, df / 2, np.float64(0.5))
-        value = select(df == _ENDLESS_DF, special.log_ndtr(-abs(x)), value - np.log(2))
+        value = select(df == ENDLESS, special.log_ndtr(-abs(x)), value - np.log(2))
         return select(abs(x) > 1e100, _log_power_tail(x, df), value)
 
     def inverse(self, lower: bool, p: Values) -> Values:
-        x = special.stdtrit(_finite(self.parameters[0]), p)
+        x = special.stdtrit(capped(self.parameters[0]), p)
         return self._patch(x if lower else 0.0 - x, p < FAR_TAIL, Law.inverse, lower, p)
 
     def draw(self, rng: np.random.Generator, n: int) -> Values:
-        return rng.standard_t(_finite(self.parameters[0]), n)
-
-
-def _log1p_square(z: Values) -> Values:
-    return select(abs(z) > 1e100, 2 * np.log(abs(z)), np.log1p(z * z))
+        return rng.standard_t(capped(self.parameters[0]), n)
 
 
 def _log_power_tail(x: Values, df: Values) -> Values:
     """The log tail of t where x * x would overflow."""
     return df * (np.log(df) / 2 - np.log(abs(x))) - special.betaln(df / 2, 0.5) - np.log(df)
-
-
-def _power_tail(x: Values, df: Values) -> Values:
-    return np.exp(_log_power_tail(x, df))
 
 
 class FisherF(Law):
@@ -79,7 +66,7 @@ class FisherF(Law):
 
     def _halves(self) -> tuple[Values, Values]:
         df1, df2 = self.parameters
-        return _finite(df1) / 2, _finite(df2) / 2
+        return capped(df1) / 2, capped(df2) / 2
 
     def _as_beta(self, x: Values) -> tuple[Values, ...]:
         a, b = self._halves()
@@ -115,30 +102,29 @@ class Noncentral(Law):
     name: str
     low = 0.0
 
-    def _call(self, method: str, x: Values, **options: Values) -> Values:
+    def _scipy(self, method: str, *args: Values, **options: Values) -> Values:
         from scipy import stats
 
         *dfs, ncp = self.parameters
         # Beyond this the series behind these laws lose more digits than the limit gains.
         shapes = (*(np.minimum(df, 1e10) for df in dfs), ncp)
-        function = getattr(getattr(stats, self.name), method)
-        return function(*shapes, size=x, **options) if options else function(x, *shapes)
+        return getattr(getattr(stats, self.name), method)(*args, *shapes, **options)
 
     def is_regular(self) -> Values:
         *dfs, ncp = self.parameters
         return (np.minimum(dfs[0], dfs[-1]) > 0) & (ncp >= self.low) & np.isfinite(ncp)
 
     def log_density(self, x: Values) -> Values:
-        return np.log(self._call("pdf", x))
+        return np.log(self._scipy("pdf", x))
 
     def tail(self, lower: bool, x: Values) -> Values:
-        return self._call("cdf" if lower else "sf", x)
+        return self._scipy("cdf" if lower else "sf", x)
 
     def inverse(self, lower: bool, p: Values) -> Values:
-        return self._call("ppf" if lower else "isf", p)
+        return self._scipy("ppf" if lower else "isf", p)
 
     def draw(self, rng: np.random.Generator, n: int) -> Values:
-        return self._call("rvs", n, random_state=rng)
+        return self._scipy("rvs", size=n, random_state=rng)
 
 
 class NoncentralT(Noncentral):
