@@ -14,6 +14,7 @@ import numpy as np
 from glmlite.arrays import Floats, Ints
 from glmlite.covariance.form import group_codes, label_at
 from glmlite.covariance.groups import Groups
+from glmlite.covariance.probes import central_differences
 from glmlite.covariance.structure import Structure
 from glmlite.covariance.whitening import Dense, Whitener
 from glmlite.errors import DataError, ModelError
@@ -21,7 +22,6 @@ from glmlite.formula import deparse
 from glmlite.frame import Evaluator, Factor, Matrix, ModelFrame, Variable
 from glmlite.frame.coercion import as_group, listed
 
-STEP = 1e-5  # of central differences
 # Up to this many correlations, unsorted groups are whitened in the order of the data.
 MOST_REORDERED_ENTRIES = 10_000_000
 
@@ -91,8 +91,7 @@ class Correlation(Structure, ABC):
         def total(at: Floats) -> float:
             return float(slopes @ self.correlations(at, groups, groups.blocks.separations))
 
-        changes = [total(theta + step) - total(theta - step) for step in STEP * np.eye(len(theta))]
-        return np.divide(changes, 2 * STEP)
+        return central_differences(total, theta)
 
     def to_interval_scale(self, theta: Floats, groups: Groups) -> Floats:
         """The parameters on the scale where nlme takes them to be normal."""
@@ -176,6 +175,4 @@ class Correlation(Structure, ABC):
 def numbers_within(codes: Ints) -> Floats:
     """Each row's number in its group, from 1."""
     groups = Groups.of(codes, np.arange(float(len(codes)))[None])
-    numbers = np.empty(len(codes))
-    numbers[groups.rows] = groups.ranks + 1
-    return numbers
+    return np.asarray(groups.ranks[groups.places] + 1.0)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from glmlite.arrays import Floats, Ints
+from glmlite.covariance.probes import unremarkable
 from glmlite.errors import LimitError
 
 # A fit holds about eight arrays of this many correlations, 3 GB in all.
@@ -79,6 +80,18 @@ class Groups:
     def ranks(self) -> Ints:
         """How many places of its own group come before each place."""
         return np.arange(len(self.rows)) - np.repeat(self.starts, self.sizes)
+
+    @property
+    def numbers(self) -> Ints:
+        """The number of the group that each place is in."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    @property
+    def places(self) -> Ints:
+        """The place of each row: the inverse of `rows`."""
+        places = np.empty_like(self.rows)
+        places[self.rows] = np.arange(len(places))
+        return places
 
     @cached_property
     def gaps(self) -> tuple[Floats, Ints]:
@@ -185,7 +198,8 @@ def check_dense(entries: float, largest: int) -> None:
 
 def distinct_rows(keys: Floats) -> tuple[Ints, Ints]:
     """A number for each row that equal rows share, and the first row with each number."""
-    digest = (keys * (2 + np.sin(np.arange(keys.shape[1]) ** 2.0))).sum(axis=1)
+    # Hashing one number a row is quicker than sorting rows. A collision falls back to the sort.
+    digest = (keys * (2 + unremarkable(keys.shape[1]))).sum(axis=1)
     codes: Ints = pd.factorize(digest)[0]
     firsts = first_appearances(codes)
     if len(firsts) == len(keys) or np.array_equal(keys, keys[firsts[codes]]):

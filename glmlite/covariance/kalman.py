@@ -9,6 +9,8 @@ from glmlite.covariance.groups import Groups
 from glmlite.covariance.whitening import solve_band
 
 MOST_TABULATED_LAG = 4096
+# A start that is carried on by less than this factor is lost in rounding, for it enters squared.
+FORGOTTEN = 1e-12
 
 
 class Process:
@@ -105,26 +107,39 @@ def _filter(moves: list[Floats], stationary: Floats) -> tuple[Floats, Floats]:
     """The gain and the innovation variance at each step of each stretch (the last axis).
 
     `known` is the part of the state's covariance that the past explains. A first pass starts every
-    stretch knowing nothing, and finds how its end depends on its start; a second starts it right.
+    stretch knowing nothing, and finds how its end depends on its start. A second starts it right,
+    and redoes the steps that remember the start: usually a few dozen.
     """
     order, _, count = moves[0].shape
+    gains, variances = np.empty((len(moves), order, count)), np.empty((len(moves), count))
     known: Floats = np.zeros((order, order, count))
     information = known
     carried: Floats = known + np.eye(order)[:, :, None]
-    for move in moves:
-        known, gain, variance = _step(known, move, stationary)
-        information = information + carried[0, :, None] * (carried[0] / variance)
-        carried = _product(move, carried) - gain[:, None] * carried[0]
-    starts = np.zeros_like(known)
+    remembering = 0
+    for index, move in enumerate(moves):
+        known, gains[index], variances[index] = _step(known, move, stationary)
+        if remembering == index and np.abs(carried).max() > FORGOTTEN:
+            information = information + carried[0, :, None] * (carried[0] / variances[index])
+            carried = _product(move, carried) - gains[index][:, None] * carried[0]
+            remembering += 1
+    if remembering < len(moves):
+        known = np.concatenate([np.zeros((order, order, 1)), known[..., :-1]], axis=2)
+    else:
+        known = _starts(known, carried, information)
+    for index, move in enumerate(moves[:remembering]):
+        known, gains[index], variances[index] = _step(known, move, stationary)
+    return gains, variances
+
+
+def _starts(ends: Floats, carried: Floats, information: Floats) -> Floats:
+    """What is known at the start of each stretch, where it depends on all those before."""
+    order, _, count = ends.shape
+    starts = np.zeros_like(ends)
     for index in range(count - 1):
         start, through = starts[..., index], carried[..., index]
         kept = np.linalg.solve(np.eye(order) - start @ information[..., index], start)
-        starts[..., index + 1] = known[..., index] + through @ kept @ through.T
-    gains, variances = np.empty((len(moves), order, count)), np.empty((len(moves), count))
-    known = starts
-    for index, move in enumerate(moves):
-        known, gains[index], variances[index] = _step(known, move, stationary)
-    return gains, variances
+        starts[..., index + 1] = ends[..., index] + through @ kept @ through.T
+    return starts
 
 
 def _step(known: Floats, move: Floats, stationary: Floats) -> tuple[Floats, Floats, Floats]:

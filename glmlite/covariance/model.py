@@ -46,7 +46,8 @@ class Covariance:
             _check_enough_distances(correlation, groups)
             appearing = groups.rows
             if functions and not groups.in_data_order:
-                appearing = appearing[np.lexsort((appearing, np.cumsum(groups.ranks == 0)))]
+                # nlme sorts by group but not by time, and that order picks the reference stratum.
+                appearing = appearing[np.lexsort((appearing, groups.numbers))]
         variances = (
             Strata.of(part, prefix, frame, appearing, fitted) for prefix, part in functions
         )
@@ -71,6 +72,11 @@ class Covariance:
     def uses_fitted(self) -> bool:
         return any(strata.function.uses_fitted for strata in self.variances)
 
+    @property
+    def marks(self) -> list[Floats | Ints]:
+        """Everything that a place's variance depends on."""
+        return [mark for strata in self.variances for mark in (strata.codes, strata.x)]
+
     def at_fitted(self, fitted: Floats) -> "Covariance":
         """With new fitted values, given by place."""
         return replace(self, variances=tuple(strata.at_fitted(fitted) for strata in self.variances))
@@ -93,7 +99,7 @@ class Covariance:
         """Some entries of theta, in words for a message."""
         owners = [self.correlation.name if self.correlation else ""]
         for strata in self.variances:
-            reference = f" (relative to {strata.labels[0]!r})" * (not strata.function.covariates)
+            reference = "" if strata.function.covariates else f" (relative to {strata.labels[0]!r})"
             owners.append(strata.function.name + reference)
         phrases = []
         for owner, names, span in zip(owners, self.names, self.spans, strict=True):

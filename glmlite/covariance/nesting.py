@@ -11,6 +11,7 @@ import numpy as np
 from glmlite.arrays import Floats, Ints
 from glmlite.covariance.groups import Groups, distinct_rows
 from glmlite.covariance.model import Covariance, Errors
+from glmlite.covariance.probes import unremarkable
 
 AGREEMENT = 1e-7
 MOST_PAIRS = 2_000_000
@@ -20,7 +21,7 @@ MOST_CASES = 5000
 def is_within(smaller: Errors, larger: Covariance, fitted: Floats) -> bool:
     """`fitted` are the values, by row, that both take as the covariate `fitted(.)`."""
     inner = smaller.covariance
-    theta = 0.9 + 0.3 * np.sin(np.arange(1.0, len(smaller.theta) + 1) ** 2)
+    theta = 0.9 + 0.3 * unremarkable(len(smaller.theta))
     # The sign stays, because a negative Phi is no case of corExp and a positive one is.
     theta = np.copysign(theta, smaller.theta)
     inner, outer = (model.at_fitted(fitted[model.groups.rows]) for model in (inner, larger))
@@ -29,9 +30,8 @@ def is_within(smaller: Errors, larger: Covariance, fitted: Floats) -> bool:
 
 
 def _variances_within(inner: Covariance, theta: Floats, outer: Covariance) -> bool:
-    target = inner.log_sd(theta)[_places(inner.groups)[outer.groups.rows]]
-    marks = [mark for strata in outer.variances for mark in (strata.codes, strata.x)]
-    cases = _cases([target, *marks], marks[::2])
+    target = inner.log_sd(theta)[inner.groups.places[outer.groups.rows]]
+    cases = _cases([target, *outer.marks], [strata.codes for strata in outer.variances])
     variances = [strata.take(cases) for strata in outer.variances]
     first = outer.spans[0].stop
 
@@ -60,13 +60,6 @@ def _correlations_within(inner: Covariance, theta: Floats, outer: Covariance) ->
     return _can_vanish(lambda own: _correlations(outer, own, apart[1][cases]) - target, [*starts])
 
 
-def _places(groups: Groups) -> Ints:
-    """The place of each row."""
-    places = np.empty_like(groups.rows)
-    places[groups.rows] = np.arange(len(places))
-    return places
-
-
 def _pairs(groups: Groups) -> Ints:
     """Pairs of rows in one group: all of them, or as many of the nearest as is affordable."""
     reach = max(min(groups.largest - 1, MOST_PAIRS // len(groups.rows)), 3)
@@ -75,7 +68,7 @@ def _pairs(groups: Groups) -> Ints:
 
 def _separations(groups: Groups, first: Ints, second: Ints) -> Floats:
     """Between those rows; -1 if they are in different groups."""
-    places, number = _places(groups), np.cumsum(groups.ranks == 0)
+    places, number = groups.places, groups.numbers
     first, second = places[first], places[second]
     return np.where(number[first] == number[second], groups.separation(first, second), -1)
 

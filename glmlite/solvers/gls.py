@@ -7,6 +7,7 @@ import numpy as np
 
 from glmlite.arrays import Floats, Ints
 from glmlite.covariance.model import Covariance, Errors
+from glmlite.covariance.probes import central_differences, unremarkable
 from glmlite.design import Rows
 from glmlite.design.threads import serial_blas
 from glmlite.errors import ConvergenceWarning, DataError, LimitError, ModelError, warn
@@ -14,9 +15,10 @@ from glmlite.solvers.gls_deviance import Deviance, Point
 from glmlite.solvers.gls_search import (
     NEGLIGIBLE,
     Minimum,
+    accurate_hessian,
+    central_theta,
     descend,
     flat_directions,
-    measure_hessian,
     search,
 )
 from glmlite.solvers.triangle import Solution
@@ -162,9 +164,8 @@ def _judge(minimum: Minimum, flat: Floats, settled: bool) -> None:
 
 def _ignored(deviance: Deviance, flat: Floats) -> Floats:
     """The combinations of `flat` along which the deviance is level at unrelated thetas too."""
-    scans = deviance.covariance.scans()
-    centre = np.concatenate([paths[0][len(paths[0]) // 2] for paths in scans])
-    shifts = 0.4 * np.sin(np.arange(1.0, (len(flat) + 2) * len(centre) + 1) ** 2)
+    centre = central_theta(deviance.covariance.scans())
+    shifts = 0.4 * unremarkable((len(flat) + 2) * len(centre))
     slopes = np.array([deviance(centre + s).gradient for s in shifts.reshape(-1, len(centre))])
     slopes = slopes[np.isfinite(slopes).all(axis=1)]
     if len(slopes) < len(flat):
@@ -180,14 +181,11 @@ def parameter_root(rows: Rows, ordinary: Solution, estimate: Estimate, restricte
         columns = _orthonormal_columns(rows, ordinary, errors.covariance)
         deviance = Deviance(errors.covariance, columns, restricted)
         inner = np.linalg.eigh(estimate.flat.T @ estimate.flat)[1][:, : size - len(estimate.flat)]
-        information = inner.T @ measure_hessian(deviance(errors.theta), central=True) @ inner / 2
+        information = inner.T @ accurate_hessian(deviance, errors.theta) @ inner / 2
         if not (estimate.converged and np.isfinite(information).all()):
             return np.full((size + 1, 1), np.nan)
         curvatures, directions = np.linalg.eigh(information)
         root = inner @ directions / np.sqrt(curvatures)
-        slopes = [
-            deviance(errors.theta + step).log_sigma - deviance(errors.theta - step).log_sigma
-            for step in 1e-5 * np.eye(size)
-        ]
+        slopes = central_differences(lambda theta: deviance(theta).log_sigma, errors.theta)
     own = np.append(np.zeros(size), (2 * deviance.powers[-1]) ** -0.5)
-    return np.column_stack([np.vstack([root, np.array(slopes) @ root / 2e-5]), own])
+    return np.column_stack([np.vstack([root, slopes @ root]), own])

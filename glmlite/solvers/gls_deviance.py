@@ -8,8 +8,8 @@ from numpy.linalg import LinAlgError
 
 from glmlite import progress
 from glmlite.arrays import Floats
-from glmlite.covariance.correlation import STEP
 from glmlite.covariance.model import Covariance
+from glmlite.covariance.probes import STEP
 from glmlite.covariance.whitening import Dense, Whitener
 from glmlite.solvers.cholesky import cholesky_triangle
 from glmlite.solvers.triangle import invert_triangle, triangularise
@@ -125,7 +125,7 @@ def _compress(covariance: Covariance, columns: Floats) -> tuple[Covariance, Floa
     groups, (width, n) = covariance.groups, columns.shape
     if n < 4 * FEWEST_COMPRESSED_ROWS or len(groups.sizes) == 1:
         return covariance, columns, np.ones(n)
-    marks = [mark for strata in covariance.variances for mark in (strata.codes, strata.x)]
+    marks = covariance.marks
     keys = np.nan_to_num(np.array(marks, dtype=float), neginf=-1e300) if marks else None
     counts, compressed = np.ones(len(groups.sizes)), columns.copy()
     for numbers, members in groups.by_size():

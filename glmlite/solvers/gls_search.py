@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
 from glmlite.arrays import Floats
+from glmlite.covariance.probes import STEP, central_differences
 from glmlite.solvers.gls_deviance import Deviance, Point
 
 MOST_ITERATIONS = 1000
@@ -26,67 +28,81 @@ class Minimum:
     converged: bool
 
 
+class Spot(NamedTuple):
+    """A theta and its deviance, without the large arrays that a `Point` holds."""
+
+    value: float
+    theta: Floats
+
+
+def central_theta(scans: list[list[Floats]]) -> Floats:
+    """The middle of each structure's first path."""
+    return np.concatenate([paths[0][len(paths[0]) // 2] for paths in scans])
+
+
 def search(deviance: Deviance) -> Minimum:
     """The lowest minimum found. A dip that leads straight down to a known one is passed over."""
     model = deviance.covariance
-    scans = list(zip(model.spans, model.scans(), strict=True))
-    theta = np.concatenate([paths[0][len(paths[0]) // 2] for _, paths in scans])
+    scans = model.scans()
+    theta = central_theta(scans)
     deviance.confine(theta)
-    dips: list[tuple[float, Floats]] = []
-    for span, paths in scans:
-        if span.stop > span.start:
-            dips += _dips(deviance, theta, span, paths)
-            theta = min(dips, key=_height, default=(inf, theta))[1]
+    dips: list[Spot] = []
+    free = [
+        (span, paths)
+        for span, paths in zip(model.spans, scans, strict=True)
+        if span.stop > span.start
+    ]
+    for span, paths in free:
+        dips += _dips(deviance, theta, span, paths)
+        theta = min(dips, default=Spot(inf, theta), key=_height).theta
     best = descend(deviance, theta)
     if best.point.value == inf:
         return best
-    if sum(span.stop > span.start for span, _ in scans) > 1:
+    if len(free) > 1:
         # One structure's best start may change once the others are right.
         dips += [
             dip
-            for span, paths in scans
+            for span, paths in free
             if sum(map(len, paths)) > 1
             for dip in _dips(deviance, best.point.theta, span, paths)
         ]
-    found = [(best.point.value, best.point.theta)]
+    found = [Spot(best.point.value, best.point.theta)]
     costly = deviance.columns.size > 100_000
     for dip in sorted(dips, key=_height)[: 3 if costly else None]:
         if len(found) == MOST_DESCENTS:
             break
-        if dip[1] is not theta and not any(_slides(deviance, dip, end) for end in found):
-            other = descend(deviance, dip[1])
-            found.append((other.point.value, other.point.theta))
+        if dip.theta is not theta and not any(_slides(deviance, dip, end) for end in found):
+            other = descend(deviance, dip.theta)
+            found.append(Spot(other.point.value, other.point.theta))
             if other.point.value < best.point.value - NEGLIGIBLE / 10:
                 best = other
     return best
 
 
-def _height(dip: tuple[float, Floats]) -> float:
-    return dip[0]
+def _height(dip: Spot) -> float:
+    return dip.value
 
 
-def _dips(
-    deviance: Deviance, theta: Floats, span: slice, paths: list[Floats]
-) -> list[tuple[float, Floats]]:
+def _dips(deviance: Deviance, theta: Floats, span: slice, paths: list[Floats]) -> list[Spot]:
     dips = []
     for path in paths:
         thetas = np.tile(theta, (len(path), 1))
         thetas[:, span] = path
         values = [inf, *(deviance(row).value for row in thetas), inf]
         dips += [
-            (values[index + 1], row)
+            Spot(values[index + 1], row)
             for index, row in enumerate(thetas)
             if values[index] > values[index + 1] <= values[index + 2]
         ]
     return dips
 
 
-def _slides(deviance: Deviance, start: tuple[float, Floats], end: tuple[float, Floats]) -> bool:
+def _slides(deviance: Deviance, start: Spot, end: Spot) -> bool:
     """Whether the deviance falls all along the line from `start` to `end`."""
-    value = start[0]
+    value = start.value
     for share in (0.05, 0.2, 0.4, 0.6, 0.8):
-        previous, value = value, deviance(start[1] + share * (end[1] - start[1])).value
-        if not end[0] - NEGLIGIBLE <= value <= previous + NEGLIGIBLE:
+        previous, value = value, deviance(start.theta + share * (end.theta - start.theta)).value
+        if not end.value - NEGLIGIBLE <= value <= previous + NEGLIGIBLE:
             return False
     return True
 
@@ -97,7 +113,7 @@ def descend(deviance: Deviance, theta: Floats) -> Minimum:
     if point.value == inf or not len(theta):
         return Minimum(point, np.eye(len(theta)), point.value < inf)
     tolerance = TOLERANCE + 1e-14 * deviance.n
-    hessian = measure_hessian(point)
+    hessian = _quick_hessian(point)
     for _ in range(MOST_ITERATIONS):
         if not (np.isfinite(hessian).all() and np.isfinite(point.gradient).all()):
             break
@@ -121,7 +137,7 @@ def descend(deviance: Deviance, theta: Floats) -> Minimum:
                 hessian += np.outer(change, change / (moved @ change))
                 hessian -= np.outer(bent, bent / (moved @ bent))
                 continue
-        hessian, age = measure_hessian(point), 0
+        hessian, age = _quick_hessian(point), 0
     return Minimum(point, hessian, False)
 
 
@@ -140,16 +156,21 @@ def _leave_saddle(point: Point, direction: Floats) -> Point | None:
     return next((trial for trial in trials if trial.value < point.value - NEGLIGIBLE), None)
 
 
-def measure_hessian(point: Point, *, central: bool = False) -> Floats:
-    """By differences of the gradient."""
-    size = 1e-4 if central else 1e-5
-    rows = []
-    for step in size * np.eye(len(point.theta)):
-        above = point.deviance(point.theta + step).gradient
-        below = point.deviance(point.theta - step).gradient if central else point.gradient
-        rows.append((above - below) / (size * (1 + central)))
-    hessian = np.reshape(rows, (len(rows), len(rows)))
-    return np.asarray(hessian + hessian.T) / 2
+def _quick_hessian(point: Point) -> Floats:
+    """By forward differences of the gradient, which are good enough to steer by."""
+    moves = STEP * np.eye(len(point.theta))
+    gradients = np.array([point.deviance(point.theta + move).gradient for move in moves])
+    return _symmetric((gradients - point.gradient) / STEP)
+
+
+def accurate_hessian(deviance: Deviance, theta: Floats) -> Floats:
+    """By central differences of the gradient, for intervals."""
+    rows = central_differences(lambda at: deviance(at).gradient, theta, step=1e-4)
+    return _symmetric(rows.reshape(len(theta), len(theta)))
+
+
+def _symmetric(matrix: Floats) -> Floats:
+    return np.asarray(matrix + matrix.T) / 2
 
 
 def flat_directions(minimum: Minimum) -> Floats:
