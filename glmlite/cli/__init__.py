@@ -1,17 +1,20 @@
 """The `glmlite` command."""
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
 
-from glmlite.cli.arguments import as_flags, parser
+from glmlite.cli.arguments import as_flags, parse_arguments
 from glmlite.cli.fitting import run_fit
 from glmlite.errors import GlmliteError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and give its exit status."""
-    args = parser().parse_args(argv)
+    args = parse_arguments(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack a level's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _tell("warning", message)

@@ -2,8 +2,10 @@
 
 import argparse
 import ast
+import os
 import re
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -22,7 +24,8 @@ _TEXT = r"""(?:'[^']*'|"[^"]*")"""
 _KEYWORD = re.compile(
     rf"(?<![\w'.`-])({'|'.join(READING + FITTING)})=(\[{_TEXT}\]|{_TEXT}|True|False|\d+|(?=[\s,.]))"
 )
-_ELSEWHERE = {
+# Advice that makes sense only in Python, and what stands in its place here.
+_PYTHON_ADVICE = {
     r" Pass your own with functions=.*": "",
     "use glm with ": "use ",
     "Use glm with ": "Use ",
@@ -35,12 +38,36 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"glmlite: error: {message}. See {self.prog} --help.\n")
 
 
-def parser() -> argparse.ArgumentParser:
-    """The parser of the whole command line."""
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    """Read the command line, or exit with one line that says what is wrong with it."""
+    words: list[str] = []
+    for word in argv:
+        # argparse would take R code such as -c(1, 5) for an option.
+        if words and words[-1] in ("--subset", "--offset") and re.match(r"-[^-]", word):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    parser = _parser()
+    args = parser.parse_args(words)
+    if args.command == "fit":
+        for formula in args.formulas:
+            if "~" not in formula and os.path.isfile(formula):
+                parser.error(
+                    f"{formula} is a file, not a formula. Give the data first, and several files "
+                    'as one pattern in quotes, such as "*.csv"'
+                )
+    return args
+
+
+def _parser() -> argparse.ArgumentParser:
     from importlib.metadata import version
 
-    layout = {"epilog": EXAMPLES, "formatter_class": argparse.RawDescriptionHelpFormatter}
-    top = _Parser("glmlite", description="Fit R formulas to data files.", **layout)  # type: ignore[arg-type]
+    top = _Parser(
+        "glmlite",
+        description="Fit R formulas to data files.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     top.add_argument("--version", action="version", version=f"glmlite {version('glmlite')}")
     commands = top.add_subparsers(dest="command", required=True)
     fit = commands.add_parser(
@@ -94,16 +121,20 @@ def _add_fit_arguments(fit: argparse.ArgumentParser) -> None:
 
 def as_flags(message: str) -> str:
     """With Python's keywords, such as decimal=',', as what one types here."""
-    for phrase, replacement in _ELSEWHERE.items():
+    for phrase, replacement in _PYTHON_ADVICE.items():
         message = re.sub(phrase, replacement, message)
     return _KEYWORD.sub(_flag, message)
 
 
 def _flag(match: re.Match[str]) -> str:
     name = match[1].replace("_", "-")
-    if match[2] in ("", "True", "False"):
-        return f"--{'no-' * (match[2] == 'False')}{name}"
+    if match[2] == "False":
+        return f"--no-{name}"
+    if match[2] in ("", "True"):
+        return f"--{name}"
     text = str(ast.literal_eval(match[2].strip("[]")))
     if text.startswith("-"):  # the space keeps it from being taken for an option
         text = f" {text}"
-    return f"--{name} {f'{text!r}' if text in ',.' else shlex.quote(text)}"
+    # A bare comma or point would look like the message's own punctuation.
+    quoted = repr(text) if text in ",." else shlex.quote(text)
+    return f"--{name} {quoted}"

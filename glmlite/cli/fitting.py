@@ -6,7 +6,7 @@ import re
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -22,6 +22,9 @@ from glmlite.models.gls_fit import GlsFit
 from glmlite.models.linear import LinearFit
 from glmlite.models.lm import lm
 from glmlite.progress import shows_progress
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _VARIANCE_FUNCTION = re.compile(r"\s*(~|(nlme::)?var[A-Z]\w*\()")
 
@@ -62,12 +65,13 @@ def _fitter(options: dict[str, Any]) -> Callable[..., LinearFit]:
     return gls if is_gls else glm if "family" in options else lm
 
 
-def _figure(path: Path) -> Any:
+def _figure(path: Path) -> "Figure":
     """An empty figure, once it is known that it can be saved there."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 8), layout="constrained")
-    if path.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
+    formats = figure.canvas.get_supported_filetypes().keys() - {"pgf"}  # which needs LaTeX
+    if path.suffix[1:].lower() not in formats:
         raise ModelError(f"--plot needs a name that ends in .png, .pdf or .svg, not {path}.")
     if not path.parent.is_dir():
         raise ModelError(f"--plot cannot write {path}: there is no folder {path.parent}.")
@@ -80,8 +84,8 @@ def _numbers(fits: list[LinearFit], comparison: Comparison | None) -> dict[str, 
         return models[0]
     return {
         "models": models,
-        "anova": _records(comparison.to_frame()),
-        "lrt": _records(comparison.lrt),
+        "anova": comparison.to_frame().to_dict("records"),
+        "lrt": comparison.lrt.to_dict("records"),
         "notes": list(comparison.notes),
     }
 
@@ -104,10 +108,6 @@ def _model(fit: LinearFit) -> dict[str, object]:
         **structures,
         "n.missing": fit.frame.n_missing,
     }
-
-
-def _records(table: pd.DataFrame) -> object:
-    return table.to_dict("records")
 
 
 def _finite(value: Any) -> object:

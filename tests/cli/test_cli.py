@@ -1,3 +1,4 @@
+import io
 import json
 import shlex
 import subprocess
@@ -29,6 +30,8 @@ def run(d, tmp_path, monkeypatch, capsys):
     ("flags", "fit"),
     [
         ("--weights w --subset 'x > 4'", lambda f, data: lm(f, data, weights="w", subset="x > 4")),
+        ("--subset '-c(1, 5)'", lambda f, data: lm(f, data, subset="-c(1, 5)")),
+        ("--offset '-log(w)'", lambda f, data: lm(f, data, offset="-log(w)")),
         ("--family poisson", lambda f, data: glm(f, data, family="poisson")),
         ("--method ML", lambda f, data: gls(f, data, method="ML")),
         ("--correlation 'corAR1()'", lambda f, data: gls(f, data, correlation="corAR1()")),
@@ -85,6 +88,9 @@ def test_plot_is_saved(run, tmp_path):
         ("fit d.csv 'y ~ x' --family poisson --method ML", "one or the other"),
         ("fit d.csv 'y ~ x' --plot out.doc", ".png"),
         ("fit d.csv 'y ~ x' --plot nowhere/out.png", "no folder"),
+        ("fit d.csv 'y ~ x' --plot out.pgf", ".png"),
+        ("fit d.csv d.csv 'y ~ x'", "one pattern in quotes"),
+        ("fit d.csv 'y ~ x' --sheet one", "--sheet does not apply to d.csv"),
         ("fit d.csv", "FORMULA"),
         ("", "command"),
     ],
@@ -109,6 +115,15 @@ def test_the_advice_can_be_typed(run, tmp_path, content, advice):
     (tmp_path / "odd.csv").write_bytes(content)
     assert advice in run("fit odd.csv 'y ~ x'")[2]
     assert run(f"fit odd.csv 'y ~ x' {advice}")[0] == 0
+
+
+def test_output_survives_a_narrow_encoding(run, tmp_path, monkeypatch):
+    (tmp_path / "odd.csv").write_text("y,g\n1,a\n2,a\n4,é\n6,é\n", encoding="utf-8")
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", stdout := io.TextIOWrapper(io.BytesIO(), encoding="ascii"))
+        assert main(["fit", "odd.csv", "y ~ g"]) == 0
+    stdout.seek(0)
+    assert r"g\xe9" in stdout.read()
 
 
 def test_keywords_become_flags():
