@@ -15,6 +15,7 @@ from glmlite.frame.reading.sources import Kind, Source
 _TRUE = literals(["T", "TRUE", "True", "true"])
 _FALSE = literals(["F", "FALSE", "False", "false"])
 _SIGN = r"[-+\x{2212}(]?"
+# A number that needs an option or an edit before it can be read: 1,5 or 1'234 or 12% or ($5).
 _DRESSED_NUMBER = (
     rf"{_SIGN}\p{{Sc}}?\pZ?{_SIGN}"
     r"(\d+|\d{1,3}([,.'\x{2019}\pZ]\d{3})+|\d{1,2}(,\d\d)+,\d{3})?([.,]\d+)?([eE][-+]?\d+)?"
@@ -55,10 +56,10 @@ class CellSource(Source):
 
         def refuse(amount: str) -> str:
             shown = f"left(concat_ws(', ', {', '.join(cells)}), 80)"
-            return (
-                f"error('row ' || n || ' (' || {shown} || ') has {amount} cells than the header.')"
-            )
+            problem = f"has {amount} cells than the header. Correct it, or delete it if a note."
+            return f"error('row ' || n || ' (' || {shown} || ') {problem}')"
 
+        # A first cell that starts with a visible character spares the slow test for a blank row.
         return f"""(
             SELECT n, {", ".join(f"r{i} AS f{i}" for i in named)} FROM (
                 SELECT *, row_number() OVER () AS n FROM {self.scan(connection)}
@@ -111,6 +112,7 @@ class CellSource(Source):
         )"""
 
     def kinds(self, names: Sequence[str]) -> list[Kind]:
+        # DuckDB's own typing would make a column of numbers text for one stray word, in silence.
         whole = """CASE WHEN contains(numeral, '.') THEN false
             ELSE abs(number) < 9e18 AND NOT contains(lower(cell), 'e') END"""
         tests = (whole, "dressed", f"cell IN {_TRUE}", f"cell IN {_FALSE}", "strlen(cell) = 1")
@@ -142,6 +144,7 @@ class CellSource(Source):
         self, connection: Connection, name: str, numeric: int, present: int
     ) -> None:
         """Refuse numbers mixed with words, unless it is a column of labels with a few numerals."""
+        # Exact counts of distinct cells would hold a streamed column in memory.
         ((row, value, is_dressed, words, numerals),) = connection.execute(
             f"""SELECT min(n) FILTER (stray), arg_min(cell, n) FILTER (stray),
                 arg_min(dressed, n) FILTER (stray),

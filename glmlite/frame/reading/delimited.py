@@ -54,7 +54,11 @@ class DelimitedSource(CellSource):
 
 
 def open_delimited(path: Path, options: Options) -> CellSource:
-    """Open a text file, leaving it on disk if DuckDB can stream it."""
+    """Open a text file, leaving it on disk if DuckDB can stream it.
+
+    The csv module reads the rest, since DuckDB splits at no runs of spaces, knows few encodings
+    without a download, and refuses lines of only spaces or with mixed endings.
+    """
     try:
         is_utf8 = codecs.lookup(options.encoding).name in ("utf-8", "utf-8-sig")
         with path.open(encoding="utf-8-sig" if is_utf8 else options.encoding, newline="") as file:
@@ -104,6 +108,7 @@ def _separator(lines: list[str], path: Path) -> str:
     column or drops its first rows as titles.
     """
     lines = [line for line in lines if line.strip()]
+    # In a lone column of numbers, a comma separates cells only if the header has one too.
     if all(re.fullmatch(r"[-+]?\d+(,\d+)?|NA", line.strip()) for line in lines[1:]):
         return "," if lines and "," in lines[0] else ";"
 

@@ -28,7 +28,11 @@ class Layout:
 
 
 def find_layout(path: Path, head: Rows, options: Options) -> Layout:
-    """Find the header, below any titles, and name the columns."""
+    """Find the header, below any titles, and name the columns.
+
+    DuckDB's sniffer is not asked: it takes a title padded with commas for the header, and drops
+    as titles the data rows above a longer one.
+    """
     head = [[cell.strip(BLANKS) for cell in row] for row in head]
     if not any(map(any, head[options.skip :])):
         raise DataError(f"{path} holds no data.")
@@ -56,6 +60,7 @@ def is_number(cell: str) -> bool:
 
 
 def _header_row(head: Rows, options: Options) -> int:
+    """The first row in use, unless a fuller row of words below it shows it to be a title."""
     used = [i for i in range(options.skip or 0, len(head)) if any(head[i])]
     best = used[0]
     if options.skip is not None:

@@ -23,6 +23,14 @@ _SUFFIXES = {
     "stata": (".dta",),
     "r": (".rds", ".rda", ".rdata"),
 }
+_CELL_OPTIONS = ("decimal", "thousands", "na_values", "text", "header", "skip")
+_OPTIONS = {
+    "text": (*_CELL_OPTIONS, "sep", "encoding"),
+    "parquet": ("text",),
+    "excel": (*_CELL_OPTIONS, "sheet"),
+    "stata": (),
+    "r": ("name", "encoding"),
+}
 
 
 def read_data(path: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> pd.DataFrame:
@@ -37,7 +45,7 @@ def read_data(path: str | os.PathLike[str], **options: Unpack[ReadKeywords]) -> 
             `na_values` (what means missing, beside `NA` and empty cells), `text` (columns to
             keep as text), `header` (whether the first row holds names) and `skip` (rows above
             it); for text files, `sep` and `encoding`; for workbooks, `sheet`; for .RData
-            files, the data frame's `name`.
+            files, the data frame's `name`. One that the format cannot apply is an error.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -65,7 +73,14 @@ def open_table(path: str | os.PathLike[str], **options: Unpack[ReadKeywords]) ->
     formats = set(map(_format_of, paths))
     if len(formats) > 1:
         raise DataError(f"{path} matches files of several formats. Narrow the pattern.")
-    match formats.pop():
+    file_format = formats.pop()
+    for option in settings.changed:
+        if option not in _OPTIONS[file_format]:
+            raise DataError(
+                f"The option {option}= does not apply to {path}. Leave it out, and make any "
+                "change to the values in the formula or the subset."
+            )
+    match file_format:
         case "text":
             return QueryTable(paths, open_delimited, settings)
         case "parquet":

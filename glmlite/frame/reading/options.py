@@ -41,8 +41,9 @@ class Options:
     def of(cls, keywords: ReadKeywords) -> "Options":
         """Check the user's keywords."""
         known = [field.name for field in fields(cls)]
-        for key in keywords.keys() - known:
-            raise DataError(f"There is no option {key!r} for files.{did_you_mean(key, known)}")
+        for key in keywords:
+            if key not in known:
+                raise DataError(f"There is no option {key!r} for files.{did_you_mean(key, known)}")
         lists = {key: _strings(keywords.get(key, ())) for key in ("na_values", "text")}
         return cls(**(dict(keywords) | lists))  # type: ignore[arg-type]
 
@@ -58,6 +59,11 @@ class Options:
             raise DataError(f"sep must be one character, not {self.sep!r}.")
         if self.skip is not None and not (isinstance(self.skip, int) and self.skip >= 0):
             raise DataError(f"skip must be a number of lines, not {self.skip!r}.")
+
+    @property
+    def changed(self) -> list[str]:
+        """The names of the options that are not at their defaults."""
+        return [field.name for field in fields(self) if getattr(self, field.name) != field.default]
 
     @property
     def missing(self) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -116,14 +116,11 @@ def _stamp(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _chunk_type(column: "pd.Series[Any]") -> Literal["boolean", "float64"] | None:
-    kind = column.dtype.kind
-    return "boolean" if kind == "b" else "float64" if kind in "iuf" else None
-
-
 def _narrowed(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """The column in NumPy's own type, where its missing values allow."""
-    dtype = _chunk_type(column)
-    if dtype and column.dtype.kind != "f" and not column.hasnans:
-        return column.astype(np.dtype(bool if dtype == "boolean" else np.int64))
-    return column.astype(dtype) if dtype and column.dtype != dtype else column
+    kind = column.dtype.kind
+    if kind == "b":
+        return column.astype("boolean") if column.hasnans else column.astype(bool)
+    if kind in "iu" and not column.hasnans:
+        return column.astype(np.int64)
+    return column.astype(np.float64) if kind in "iuf" and column.dtype != np.float64 else column

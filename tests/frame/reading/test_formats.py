@@ -54,6 +54,13 @@ def test_several_sheets_need_a_choice(tmp_path):
     assert read_data(path, sheet="two")["x"].tolist() == [2]
 
 
+@pytest.mark.parametrize(("file", "write"), [("d.dta", "to_stata"), ("d.parquet", "to_parquet")])
+def test_an_option_that_cannot_apply_is_not_ignored(tmp_path, file, write):
+    getattr(pd.DataFrame({"x": [1, -99]}), write)(tmp_path / file)
+    with pytest.raises(DataError, match=f"na_values= does not apply to .*{file}"):
+        read_data(tmp_path / file, na_values=-99)
+
+
 def test_stata_labels(tmp_path):
     labels = {"dose": {1: "low", 2: "high"}, "age": {99: "refused"}}
     frame = pd.DataFrame({"dose": [2, 1], "age": [30, 99], "g": ["a", ""]})
