@@ -128,7 +128,7 @@ class _Expander:
             left.terms = self.product(node, left.terms, [Term().union(*right.terms)])
         elif left.terms and operator == "*":
             left.terms |= right.terms | self.product(node, left.terms, right.terms)
-        elif left.terms:
+        elif left.terms:  # the operator is "/"
             self.steps += sum(map(len, left.terms))
             left.terms |= self.product(node, [Term().union(*left.terms)], right.terms)
         self.check(node, len(left.terms))

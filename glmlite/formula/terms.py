@@ -44,7 +44,7 @@ class Terms:
 
 def model_terms(formula: str, columns: Sequence[str]) -> Terms:
     """The terms of a formula, in which `.` stands for the `columns` not in the response."""
-    parse(formula)
+    parse(formula)  # refuses what is not text, before a cache tries to hash it
     return _model_terms(formula, tuple(columns) if _has_dot(formula) else ())
 
 
@@ -53,9 +53,10 @@ def update_formula(old: str, new: str) -> str:
     (old_left, old_right), (left, right) = _sides(old), _sides(new)
     left = _substitute(left, old_left) if left and old_left else left or old_left
     terms = _terms(left, _substitute(right, old_right))
+    offset_terms = [(label,) for label in terms.offsets]
     summands = [
         join(":", [_as_operand(terms.variables[label]) for label in term])
-        for term in (*terms.terms, *zip(terms.offsets))
+        for term in (*terms.terms, *offset_terms)
     ]
     simplified = _text(left, join("+", summands or [Number(1.0)]))
     return simplified if terms.intercept else f"{simplified} - 1"

@@ -1,7 +1,7 @@
 """The variables of a model, on the rows that it uses."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, overload
 
@@ -9,17 +9,14 @@ import numpy as np
 import pandas as pd
 
 from glmlite.arrays import Bools, Floats, Ints
-from glmlite.errors import DataError, check_choice, warn
-from glmlite.formula import Node, Terms, deparse, parse
+from glmlite.errors import DataError
+from glmlite.formula import Node, Terms, deparse
 from glmlite.frame import coercion as co
 from glmlite.frame.data import Data, is_default_index
 from glmlite.frame.evaluator import Evaluator, Memory
 from glmlite.frame.options import (
     full_length,
-    length_error,
-    numeric_column,
     option_value,
-    subset_rows,
     total_offset,
 )
 from glmlite.frame.replay import Replay
@@ -65,7 +62,7 @@ class ModelFrame:
             return self
         if not mask.any():
             raise DataError("There are no rows left to fit: every row has zero weight.")
-        return self._take(np.flatnonzero(mask))._without_unused_levels()
+        return self.take(np.flatnonzero(mask)).without_unused_levels()
 
     @overload
     def label(self, values: Floats, columns: None = None) -> "pd.Series[float]": ...
@@ -122,18 +119,17 @@ class ModelFrame:
         offsets = [values[label] for label in self.terms.offsets]
         if isinstance(self.offset_option, Node):
             offsets.append(_new_variable(replay, self.offset_option, data.n))
-        offset = total_offset(offsets)
         frame = ModelFrame(
-            self.terms,
-            data,
-            data.n,
-            values,
-            None,
-            offset,
-            {},
-            data.n,
-            self.memory,
-            self.offset_option,
+            terms=self.terms,
+            data=data,
+            n=data.n,
+            values=values,
+            weights=None,
+            offset=total_offset(offsets),
+            extras={},
+            n_data=data.n,
+            memory=self.memory,
+            offset_option=self.offset_option,
         )
         frame._refuse_infinite(frame._suspects())
         return frame
@@ -149,14 +145,15 @@ class ModelFrame:
         rows = rows if self.positions is None else self.positions[rows]
         return list(map(str, (rows + 1 if is_default_index(index) else index[rows]).tolist()))
 
-    def _where(self, flagged: Bools) -> str:
+    def _describe_rows(self, flagged: Bools) -> str:
         first = int(flagged.argmax())
         row = first if self.positions is None else int(self.positions[first])
         count = int(flagged.sum())
         others = f" and {count - 1:,} more" if count > 1 and not self.data.is_part else ""
         return f"the row with index {self._index()[row : row + 1].tolist()[0]!r}{others}"
 
-    def _take(self, rows: Ints) -> "ModelFrame":
+    def take(self, rows: Ints) -> "ModelFrame":
+        """With only these of its rows, and all its levels."""
         return replace(
             self,
             n=len(rows),
@@ -168,7 +165,8 @@ class ModelFrame:
             padded=None if self.padded is None else (self.padded[0], self.padded[1][rows]),
         )
 
-    def _without_unused_levels(self) -> "ModelFrame":
+    def without_unused_levels(self) -> "ModelFrame":
+        """Drop, in place, the levels that no row has; for a frame that was just made."""
         for variables in (self.values, self.extras):
             for label, value in variables.items():
                 if isinstance(value, Factor) and not isinstance(value, Logical):
@@ -198,11 +196,11 @@ class ModelFrame:
                 infinite = np.atleast_2d(np.isinf(co.numbers(value))).any(axis=0) & kept
                 if np.any(infinite):
                     raise DataError(
-                        f"'{label}' is infinite in {self._where(np.asarray(infinite))}. Leave "
-                        "such rows out, or change the values or the transformation."
+                        f"'{label}' is infinite in {self._describe_rows(np.asarray(infinite))}. "
+                        "Leave such rows out, or change the values or the transformation."
                     )
 
-    def _complete(
+    def complete(
         self, undecided: Bools | None, na_action: str, made_nan: list[str], clean: Collection[str]
     ) -> tuple["ModelFrame", dict[str, bool]]:
         """Without the rows that have a missing value or no weight."""
@@ -218,117 +216,24 @@ class ModelFrame:
         for label, rows in gaps.items():
             if na_action == "fail":
                 raise DataError(
-                    f"'{label}' is missing in {self._where(rows)}. Fill in the missing values, "
-                    "or use na_action='omit'."
+                    f"'{label}' is missing in {self._describe_rows(rows)}. Fill in the missing "
+                    "values, or use na_action='omit'."
                 )
             missing |= rows
         kept = present & ~missing
         self._refuse_infinite(suspects, kept)
         if self.weights is not None and (negative := kept & (self.weights < 0)).any():
-            raise DataError(f"The weights must not be negative, as in {self._where(negative)}.")
+            raise DataError(
+                f"The weights must not be negative, as in {self._describe_rows(negative)}."
+            )
         frame = replace(self, n_missing=int(missing.sum()), incomplete=tuple(gaps))
         if na_action == "exclude":
             slots = np.arange(self.n)
             frame = replace(
                 frame, padded=(slots if self.positions is None else self.positions, slots)
             )
-        frame = frame if kept.all() else frame._take(np.flatnonzero(kept))
+        frame = frame if kept.all() else frame.take(np.flatnonzero(kept))
         return frame, {label: label in made_nan for label in gaps}
-
-
-def model_frame(
-    terms: Terms,
-    data: Data,
-    *,
-    weights: object = None,
-    subset: object = None,
-    offset: object = None,
-    extras: Mapping[str, Node] | None = None,
-    na_action: str = "omit",
-) -> ModelFrame:
-    """Evaluate; then drop rows outside the subset, missing or of no weight; then unused levels."""
-    check_choice("na_action", na_action, ("omit", "exclude", "fail"))
-    if data.n == 0:
-        raise DataError("The data has no rows.")
-    frame, gaps = complete_frame(Evaluator(data), terms, weights, subset, offset, extras, na_action)
-    if gaps or not frame.n:
-        report_gaps(frame, gaps, has_subset=subset is not None)
-    return frame._without_unused_levels()
-
-
-def report_gaps(frame: ModelFrame, gaps: Mapping[str, bool], *, has_subset: bool) -> None:
-    """Warn of the rows that a function made missing, and refuse a frame with none left."""
-    for label, made_nan in gaps.items():
-        if made_nan:
-            warn(f"NaNs produced in {label}; those rows are dropped as missing.")
-    if frame.n:
-        return
-    if has_subset and not gaps:
-        weighted = "" if frame.weights is None else " that have any weight"
-        raise DataError(f"There are no rows in the subset{weighted}.")
-    cause = f"values are missing in {co.listed(list(gaps))}" if gaps else "all weights are 0"
-    raise DataError(f"There are no complete rows to fit: {cause}.")
-
-
-def complete_frame(
-    evaluator: Evaluator,
-    terms: Terms,
-    weights: object,
-    subset: object,
-    offset: object,
-    extras: Mapping[str, Node] | None,
-    na_action: str,
-    clean: Collection[str] = (),
-) -> tuple[ModelFrame, dict[str, bool]]:
-    """The usable rows, if any; and for each variable that cost rows, whether it made the NaNs.
-
-    The variables in `clean` are known to cost none.
-    """
-    data = evaluator.data
-    values: dict[str, Variable] = {}
-    made_nan = []
-    for label, node in terms.variables.items():
-        value = evaluator.evaluate(node)
-        if not values and len(value) != data.n and (len(value) > 1 or data.n is None):
-            evaluator.n, evaluator.memory = len(value), Memory()
-            value = evaluator.evaluate(node)  # now it is known which names vary by row
-        if label == terms.response and isinstance(value, Logical):
-            value = co.numbers(value)
-        if len(value) != evaluator.n:
-            raise length_error(label, len(value), evaluator.n or 0)
-        if evaluator.made_nan:
-            made_nan.append(label)
-        values[label] = co.as_variable(value)
-    if not (n := evaluator.n):
-        raise DataError("There are no rows: pass the data, or name a variable that has some.")
-
-    offsets = [numeric_column(values[label], label, n) for label in terms.offsets]
-    if offset is not None:
-        offsets.append(numeric_column(option_value(evaluator, offset, "offset"), "offset", n))
-    frame = ModelFrame(
-        terms,
-        data,
-        n,
-        values,
-        None
-        if weights is None
-        else numeric_column(option_value(evaluator, weights, "weights"), "weights", n),
-        total_offset(offsets),
-        {
-            k: co.as_group(full_length(evaluator.evaluate(e), k, n))
-            for k, e in (extras or {}).items()
-        },
-        n,
-        evaluator.memory,
-        parse(offset) if isinstance(offset, str) else offset is not None,
-    )
-    undecided = None
-    if subset is not None:
-        rows, undecided = subset_rows(
-            option_value(evaluator, subset, "subset"), isinstance(subset, str), n
-        )
-        frame = frame._take(rows)
-    return frame._complete(undecided, na_action, made_nan, clean)
 
 
 def _new_variable(replay: Replay, node: Node, n: int) -> Variable:

@@ -1,7 +1,7 @@
 """A model frame whose rows stay in their chunks."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import accumulate
 from operator import add, and_
@@ -10,15 +10,16 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from glmlite.arrays import Bools, Floats, Ints
-from glmlite.errors import DataError, check_choice
+from glmlite.errors import check_choice
 from glmlite.formula import Node, Terms, parse
 from glmlite.frame import coercion as co
-from glmlite.frame.chunked.data import UNSTEADY, ChunkedData, check_room
+from glmlite.frame.building import NA_ACTIONS, model_frame, report_gaps
+from glmlite.frame.chunked.data import ChunkedData, check_room
 from glmlite.frame.chunked.joining import add_present
 from glmlite.frame.chunked.learning import ChunkEvaluator, NeedsAllRows, learned
-from glmlite.frame.chunked.recipe import Recipe, Survey, checksum, stacked
+from glmlite.frame.chunked.recipe import CheckedChunks, Recipe, Survey, stacked
 from glmlite.frame.data import Data
-from glmlite.frame.model_frame import ModelFrame, model_frame, report_gaps
+from glmlite.frame.model_frame import ModelFrame
 from glmlite.frame.values import Logical, Strings, Value, Variable
 
 T = TypeVar("T")
@@ -35,7 +36,7 @@ def chunked_frame(
     **options: object,
 ) -> ModelFrame:
     """As `model_frame`. What cannot be done by chunks is done in memory, if the columns fit."""
-    check_choice("na_action", na_action, ("omit", "exclude", "fail"))
+    check_choice("na_action", na_action, NA_ACTIONS)
     given = {name: parse(v) if isinstance(v, str) else v for name, v in options.items()}
     nodes = {name: node if isinstance(node, Node) else None for name, node in given.items()}
     recipe = Recipe(terms, nodes, extras, na_action, data.functions)
@@ -47,31 +48,6 @@ def chunked_frame(
     except NeedsAllRows as cause:
         data.prepare(recipe.nodes, str(cause))
         return model_frame(terms, data, extras=extras, na_action=na_action, **options)
-
-
-@dataclass(frozen=True)
-class _Chunks:
-    """Makes each chunk's frame, and checks it against the survey."""
-
-    make: Callable[[Data], ModelFrame]
-    counts: Mapping[int, int]
-    checksums: Mapping[int, int] | None  # if the order of the rows matters
-
-    @cached_property
-    def starts(self) -> dict[int, int]:
-        return dict(zip(self.counts, accumulate(self.counts.values(), initial=0), strict=False))
-
-    def frame(self, number: int, chunk: Data) -> ModelFrame:
-        frame = self.make(chunk)
-        if frame.n != self.counts.get(number) or (
-            self.checksums and checksum(frame) != self.checksums[number]
-        ):
-            raise DataError(UNSTEADY)
-        return frame
-
-    def visit(self, function: Callable[[ModelFrame, int], T], number: int, chunk: Data) -> T | None:
-        frame = self.frame(number, chunk)
-        return function(frame, self.starts[number]) if frame.n else None
 
 
 class ChunkedFrame(ModelFrame):
@@ -164,7 +140,9 @@ class ChunkedFrame(ModelFrame):
         assert total is not None
         return total
 
-    def _plan(self, labels: Collection[str] | None, in_order: bool) -> tuple[list[str], _Chunks]:
+    def _plan(
+        self, labels: Collection[str] | None, in_order: bool
+    ) -> tuple[list[str], CheckedChunks]:
         recipe, survey = self.recipe, self.survey
         recipe = recipe if labels is None else recipe.only([*labels, *survey.gaps])
         make: Callable[[Data], ModelFrame] = recipe
@@ -173,7 +151,7 @@ class ChunkedFrame(ModelFrame):
             more, extend = self.extension
             make, nodes = partial(_extended, recipe, extend), nodes + more
         checksums = survey.checksums if in_order else None
-        return self.data.used_by(nodes), _Chunks(make, survey.counts, checksums)
+        return self.data.used_by(nodes), CheckedChunks(make, survey.counts, checksums)
 
     def shares_chunks(self, other: ModelFrame) -> bool:
         """Whether one pass can serve both frames."""

@@ -21,7 +21,7 @@ from glmlite.frame.chunked.joining import compact, concatenated
 from glmlite.frame.chunked.quantiles import exact_quantiles
 from glmlite.frame.data import Data, Functions
 from glmlite.frame.evaluator import Evaluator, Memory, Result, builtin_name
-from glmlite.frame.functions import bases, factors, summaries
+from glmlite.frame.functions import bases, factors, summaries, text
 from glmlite.frame.functions.vectors import unique
 from glmlite.frame.reductions import Reductions, State
 from glmlite.frame.replay import Replay, uses_other_rows
@@ -32,7 +32,7 @@ Key = tuple[Node, int]
 
 MOST_LEVELS = 1_000_000
 _OF_WHOLE_COLUMNS = ("unique", "levels", "nlevels")
-_OF_ONE_COLUMN = {*bases.TABLE, *factors.TABLE, *summaries.TABLE}
+_OF_ONE_COLUMN = {*bases.TABLE, *factors.TABLE, *summaries.TABLE, *text.TABLE}
 _OF_ONE_COLUMN -= {"poly", "polym", "interaction", "paste", "paste0", "min", "max", "range"}
 
 
@@ -136,12 +136,12 @@ class _Asking(Reductions):
     """Gives the answers found so far, in the order asked for, and then raises the next question."""
 
     def __init__(self, key: Key, answers: list[Any]) -> None:
-        self._key, self._answers = key, iter(answers)
+        self._key, self._answers = key, list(answers)
         self._basics: Floats | None = None
 
     def _ask(self, ask: Callable[[Reductions], T], add: Callable[[T, T], T]) -> T:
-        for answer in self._answers:
-            return cast(T, answer)
+        if self._answers:
+            return cast(T, self._answers.pop(0))
         raise _Question(self._key, ask, add)
 
     def _basic(self, position: int) -> float:
@@ -187,6 +187,7 @@ class _Asking(Reductions):
 
 
 def _basics(column: Reductions) -> Floats:
+    """The size, the count, minus the least value (so that maxima combine it) and the greatest."""
     has_order = not isinstance(column.present, Factor) or isinstance(column.present, Logical)
     lowest, highest = column.extremes() if has_order else (np.nan, np.nan)
     return np.array([column.size(), column.count(), -lowest, highest])

@@ -3,18 +3,26 @@
 import zlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import TypeVar
 
 import numpy as np
 
 from glmlite.arrays import Bools
+from glmlite.errors import DataError
 from glmlite.formula import Node, Terms
 from glmlite.frame import coercion as co
+from glmlite.frame.building import complete_frame
+from glmlite.frame.chunked.data import UNSTEADY
 from glmlite.frame.chunked.joining import compact, concatenated
 from glmlite.frame.chunked.learning import ChunkEvaluator, check_levels
 from glmlite.frame.data import Data, Functions
 from glmlite.frame.evaluator import Memory
-from glmlite.frame.model_frame import ModelFrame, complete_frame
+from glmlite.frame.model_frame import ModelFrame
 from glmlite.frame.values import Factor, Logical, Variable
+
+T = TypeVar("T")
 
 SAMPLE_ROWS = 1024
 
@@ -67,7 +75,7 @@ class Recipe:
             clean=self.clean,
             **self.options,
         )
-        return frame._take(np.flatnonzero(self.keep(frame))) if self.keep else frame, gaps
+        return frame.take(np.flatnonzero(self.keep(frame))) if self.keep else frame, gaps
 
 
 @dataclass
@@ -116,6 +124,31 @@ class Survey:
         return self
 
 
+@dataclass(frozen=True)
+class CheckedChunks:
+    """Makes each chunk's frame, and checks it against the survey."""
+
+    make: Callable[[Data], ModelFrame]
+    counts: Mapping[int, int]
+    checksums: Mapping[int, int] | None  # if the order of the rows matters
+
+    @cached_property
+    def starts(self) -> dict[int, int]:
+        return dict(zip(self.counts, accumulate(self.counts.values(), initial=0), strict=False))
+
+    def frame(self, number: int, chunk: Data) -> ModelFrame:
+        frame = self.make(chunk)
+        if frame.n != self.counts.get(number) or (
+            self.checksums and checksum(frame) != self.checksums[number]
+        ):
+            raise DataError(UNSTEADY)
+        return frame
+
+    def visit(self, function: Callable[[ModelFrame, int], T], number: int, chunk: Data) -> T | None:
+        frame = self.frame(number, chunk)
+        return function(frame, self.starts[number]) if frame.n else None
+
+
 def checksum(frame: ModelFrame) -> int:
     """A number that shows whether the response comes in the same order, however it is coded."""
     response = frame.values[frame.terms.response or ""]
@@ -144,6 +177,6 @@ def stacked(frames: list[ModelFrame]) -> ModelFrame:
 
 
 def _thinned(frame: ModelFrame, stride: int) -> ModelFrame:
-    frame = frame._take(np.arange(0, frame.n, stride))
+    frame = frame.take(np.arange(0, frame.n, stride))
     values, extras = ({k: compact(v) for k, v in d.items()} for d in (frame.values, frame.extras))
     return replace(frame, values=values, extras=extras, positions=None, padded=None)

@@ -113,7 +113,7 @@ class FileChunks:
     def _chunks(self, names: Sequence[str]) -> Generator[Chunk]:
         """Chunks of one size, however the reader happens to divide the rows."""
         size = min(max(CHUNK_VALUES // len(self.columns), FEWEST_CHUNK_ROWS), MOST_CHUNK_ROWS)
-        size = 1 << size.bit_length() - 1  # as row groups usually are, which spares a copy
+        size = 2 ** (size.bit_length() - 1)  # as row groups usually are, which spares a copy
         parts: list[dict[str, Value]] = []
         number = held = 0
 

@@ -153,6 +153,7 @@ def _off_boundary(knots: Floats, lowest: float, highest: float) -> Floats:
 
 
 def _b_splines(interior: Floats, lowest: float, highest: float, degree: int) -> Any:
+    """SciPy's splines: faster than formulaic's, and with the derivatives that `ns` needs."""
     from scipy.interpolate import BSpline
 
     knots = np.concatenate([[lowest] * (degree + 1), interior, [highest] * (degree + 1)])

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from glmlite.errors import FormulaError
 from glmlite.frame.reductions import Learn
@@ -11,11 +11,19 @@ from glmlite.frame.reductions import Learn
 Function = Callable[..., Any]
 
 
+class _Parameters(NamedTuple):
+    known: list[str]
+    positional: list[str]
+    required: list[str]
+    variadic: bool
+    learns: bool
+
+
 @cache
-def _parameters(function: Function) -> tuple[list[str], list[str], list[str], bool, bool]:
+def _parameters(function: Function) -> _Parameters:
     every = inspect.signature(function).parameters
     named = [p for p in every.values() if p.kind != p.VAR_POSITIONAL and p.name != "learn"]
-    return (
+    return _Parameters(
         [p.name for p in named],
         [p.name for p in named if p.kind != p.KEYWORD_ONLY],
         [p.name for p in named if p.default is p.empty],

@@ -1,7 +1,7 @@
-"""Functions that make and change factors and text."""
+"""Functions that make and change factors."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
 
@@ -73,11 +73,9 @@ def _factor(
     wanted = tuple(level for level in wanted if level not in unwanted)
     codes = co.with_levels(factor, wanted).codes
     if None not in unwanted and levels is None and learn(x, has_missing):
-        codes, wanted = (
-            np.where(codes < 0, np.intp(len(wanted)), codes),
-            (*wanted, "<NA>" if "NA" in wanted else "NA"),
-        )
-    is_ordered = isinstance(x, Factor) and x.ordered if ordered is None else co.flag(ordered)
+        codes = np.where(codes < 0, np.intp(len(wanted)), codes)
+        wanted = (*wanted, "<NA>" if "NA" in wanted else "NA")
+    is_ordered = (isinstance(x, Factor) and x.ordered) if ordered is None else co.flag(ordered)
     if labels is None:
         return Factor(codes, wanted, is_ordered)
     return _labelled(codes, len(wanted), labels, is_ordered)
@@ -146,7 +144,7 @@ def _patsy_treatment(reference: Value | None = None) -> Coding:
     return Coding("contr.treatment", None if reference is None else co.strings(co.texts(reference)))
 
 
-def _cells(factors: Sequence[Factor]) -> tuple[Ints, list[tuple[int, ...]]]:
+def crossed_cells(factors: Sequence[Factor]) -> tuple[Ints, list[tuple[int, ...]]]:
     """Each row's cell, and the codes of each cell that occurs; the first factor varies fastest."""
     cells = np.zeros(co.common_length(*factors), dtype=np.int64)
     first_rows = cells[:1]
@@ -162,7 +160,7 @@ def _interaction(
 ) -> Factor:
     factors = [_as_factor(value, learn=learn) for value in values]
     separator = co.word(sep, "sep")
-    cells, members = _cells(factors)
+    cells, members = crossed_cells(factors)
     labels = [
         separator.join(f.levels[k] for f, k in zip(factors, cell, strict=True))
         if min(cell) >= 0
@@ -178,24 +176,6 @@ def _interaction(
     levels = list(dict.fromkeys(separator.join(reversed(cell)) for cell in every))
     crossed = Factor(co.recode(cells, labels, levels), tuple(levels))
     return _factor(crossed, learn=learn) if co.flag(drop) else crossed
-
-
-def _paste(*values: Value, sep: Value | str = " ") -> Strings:
-    factors = [co.as_factor(value) for value in values]
-    separator, spellings = co.word(sep, "sep"), [(*f.levels, "NA") for f in factors]
-    cells, members = _cells(factors)
-    labels = [separator.join(s[k] for s, k in zip(spellings, m, strict=True)) for m in members]
-    return co.strings(labels, cells)
-
-
-def _map_text(x: Value, change: Callable[[str], str]) -> Strings:
-    factor = co.as_factor(x)
-    return co.strings([change(level) for level in factor.levels], factor.codes)
-
-
-def _substring(x: Value, start: Value, stop: Value) -> Strings:
-    first, last = co.whole(start, "start", 1, 10**9), co.whole(stop, "stop", 0, 10**9)
-    return _map_text(x, lambda text: text[first - 1 : last])
 
 
 def _as_numeric(x: Value, *, learn: Learn) -> Value:
@@ -272,7 +252,8 @@ def _coding(name: str) -> Function:
 
 
 TABLE: dict[str, Function] = {
-    **{spelling: _coding(c.name) for spelling, c in CODINGS.items() if spelling not in c.name[6:]},
+    # A bare sum or poly names a coding only as a value: called, it is the function of that name.
+    **{name: _coding(c.name) for name, c in CODINGS.items() if c.name != f"contr.{name}"},
     "contr.treatment": lambda n=None, base=None: Coding("contr.treatment", base),
     "Treatment": _patsy_treatment,
     "C": _with_contrasts,
@@ -289,12 +270,4 @@ TABLE: dict[str, Function] = {
     "as.double": _as_numeric,
     "unclass": _as_numeric,
     "as.integer": lambda x, learn: np.trunc(co.vector(_as_numeric(x, learn=learn))),
-    "as.character": lambda x: _map_text(x, str),
-    "tolower": lambda x: _map_text(x, str.lower),
-    "toupper": lambda x: _map_text(x, str.upper),
-    "trimws": lambda x: _map_text(x, str.strip),
-    "substr": _substring,
-    "nchar": lambda x: co.per_level(f := co.as_factor(x), [len(level) for level in f.levels]),
-    "paste": _paste,
-    "paste0": lambda *values: _paste(*values, sep=""),
 }
