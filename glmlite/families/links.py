@@ -159,8 +159,15 @@ class Power(Link):
 LINKS = {
     link.name: link
     for link in (
-        *(Identity(), Log(), Logit(), Probit(), Cauchit(), CLogLog(), Inverse()),
-        *(Power(0.5, "sqrt"), Power(-2, "1/mu^2")),
+        Identity(),
+        Log(),
+        Logit(),
+        Probit(),
+        Cauchit(),
+        CLogLog(),
+        Inverse(),
+        Power(0.5, "sqrt"),
+        Power(-2, "1/mu^2"),
     )
 }
 

@@ -16,7 +16,7 @@ from glmlite.models.linear import tolerance_of
 from glmlite.progress import shows_progress
 from glmlite.report.layout import Part
 from glmlite.report.summaries import theta_tail
-from glmlite.solvers.theta import ThetaFit, fit_negative_binomial
+from glmlite.solvers.glm.theta import ThetaFit, fit_negative_binomial
 
 
 @shows_progress

@@ -13,7 +13,7 @@ from glmlite.models.gls_frame import learned_from_kept_rows
 from glmlite.models.linear import rows_of, tolerance_of
 from glmlite.models.response import require_numbers
 from glmlite.progress import shows_progress
-from glmlite.solvers.gls import check_size, fit_gls, fitted_values
+from glmlite.solvers.gls.estimate import check_size, fit_gls, fitted_values
 from glmlite.solvers.least_squares import fit_linear
 
 

@@ -85,15 +85,3 @@ class Linearisation:
 def weighted_sum(block: Block, values: Floats) -> float:
     """The sum of `values` under the block's prior weights."""
     return float(np.add.reduce(values) if block.weights is None else np.dot(values, block.weights))
-
-
-def distance_to_edge(family: Family, mu: Floats) -> Floats:
-    """How far each mean is from the nearer end of its range."""
-    low, high = family.mean_range
-    return np.asarray(np.minimum(mu - low, high - mu))
-
-
-def edge_side(family: Family, y: Floats) -> Floats:
-    """-1 where y is at the bottom of the range of means, 1 at the top, and 0 between."""
-    low, high = family.mean_range
-    return np.asarray((y == high).astype(float) - (y == low))

@@ -13,7 +13,8 @@ from glmlite.design import Block
 from glmlite.families import NegativeBinomial
 from glmlite.inference.protocol import LinearModel, Model, errors_of
 from glmlite.solvers.least_squares import LeastSquares
-from glmlite.solvers.maximise import Box, climb
+from glmlite.solvers.mle.box import Box
+from glmlite.solvers.mle.maximise import climb
 
 NEGLIGIBLE = 1e-4  # a sum of squared standardised differences
 

@@ -11,7 +11,7 @@ from glmlite.inference.comparing.deviance import Test, choose_test, rao_statisti
 from glmlite.inference.likelihood.sums import null_deviance
 from glmlite.inference.protocol import LinearModel
 from glmlite.report.table import Column, Table, wald_table
-from glmlite.solvers.irls import irls
+from glmlite.solvers.glm.irls import irls
 from glmlite.solvers.triangle import Solution
 from glmlite.solvers.working import Linearisation
 

@@ -11,9 +11,9 @@ from glmlite.arrays import Floats
 from glmlite.design import Block, Design, Rows
 from glmlite.families import Family
 from glmlite.inference.protocol import LinearModel
-from glmlite.solvers.irls import IrlsFit, irls
+from glmlite.solvers.glm.irls import IrlsFit, irls
+from glmlite.solvers.glm.scoring import Scorer
 from glmlite.solvers.least_squares import LeastSquares, fit_linear
-from glmlite.solvers.scoring import Scorer
 from glmlite.solvers.triangle import Aliasing, Solution, solve_triangle, triangularise
 from glmlite.solvers.working import working
 

@@ -11,10 +11,11 @@ from glmlite.errors import ModelError
 from glmlite.inference.likelihood.roots import profile_end
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.wald import critical_value, standard_errors, wald_bounds
-from glmlite.solvers.barrier import edges_of, farthest, room_range
-from glmlite.solvers.irls import irls
-from glmlite.solvers.scoring import constrain
-from glmlite.solvers.separation import open_sides
+from glmlite.solvers.glm.edges import edges_of, room_range
+from glmlite.solvers.glm.farthest import farthest
+from glmlite.solvers.glm.irls import irls
+from glmlite.solvers.glm.scoring import constrain
+from glmlite.solvers.glm.separation import open_sides
 
 # Scoring is not trusted once a row has less than this share of the most room that any has.
 NEAR_EDGE = 1e-2

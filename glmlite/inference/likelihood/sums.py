@@ -7,7 +7,7 @@ import numpy as np
 from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
 from glmlite.families import Family
-from glmlite.solvers.irls import irls
+from glmlite.solvers.glm.irls import irls
 from glmlite.solvers.working import FAR_TAIL, Linearisation, mend_tails, weighted_sum, working
 
 

@@ -13,10 +13,11 @@ from glmlite.errors import ModelError
 from glmlite.inference.likelihood.sums import glm_loglik, normal_loglik
 from glmlite.inference.protocol import LinearModel, errors_of
 from glmlite.inference.wald import coefficient_positions
-from glmlite.solvers.gls_deviance import Deviance
-from glmlite.solvers.irls import irls
-from glmlite.solvers.maximise import Box, climb
-from glmlite.solvers.scoring import Scorer, constrain
+from glmlite.solvers.glm.irls import irls
+from glmlite.solvers.glm.scoring import Scorer, constrain
+from glmlite.solvers.gls.deviance import Deviance
+from glmlite.solvers.mle.box import Box
+from glmlite.solvers.mle.maximise import climb
 from glmlite.solvers.triangle import Solution, invert_triangle, triangularise
 
 

@@ -8,7 +8,7 @@ from glmlite.arrays import Floats
 from glmlite.design.threads import serial_blas
 from glmlite.inference.hypotheses.linear_functions import LinearFunctions
 from glmlite.inference.protocol import LinearModel
-from glmlite.solvers.gls import Estimate, parameter_root
+from glmlite.solvers.gls.estimate import Estimate, parameter_root
 from glmlite.solvers.least_squares import fit_linear
 
 _STEP = 1e-4  # in standard errors of the covariance parameters

@@ -14,12 +14,12 @@ from glmlite.arrays import Floats, Ints
 from glmlite.design import Rows
 from glmlite.errors import ModelError
 from glmlite.families import Family
-from glmlite.solvers.barrier import edges_of, room_range
-from glmlite.solvers.flat import flat_point, total_deviance
-from glmlite.solvers.gauge import Gauge
-from glmlite.solvers.interior import from_inside
-from glmlite.solvers.scoring import Constraint, Point, Scorer, Step
-from glmlite.solvers.separation import ON_EDGE, near_boundary, separated_columns
+from glmlite.solvers.glm.edges import edges_of, room_range
+from glmlite.solvers.glm.flat import flat_point, total_deviance
+from glmlite.solvers.glm.gauge import Gauge
+from glmlite.solvers.glm.interior import from_inside
+from glmlite.solvers.glm.scoring import Constraint, Point, Scorer, Step
+from glmlite.solvers.glm.separation import ON_EDGE, near_boundary, separated_columns
 from glmlite.solvers.triangle import TOLERANCE, Solution
 
 RELATIVE_CHANGE = 1e-8

@@ -1,6 +1,7 @@
 """The negative binomial's theta, estimated in turn with the coefficients."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from math import exp, log, sqrt
 
 import numpy as np
@@ -10,7 +11,7 @@ from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
 from glmlite.families import Link, NegativeBinomial, Poisson
 from glmlite.families.counts import EstimatedNegativeBinomial
-from glmlite.solvers.irls import IrlsFit, irls
+from glmlite.solvers.glm.irls import IrlsFit, irls
 from glmlite.solvers.working import weighted_sum
 
 # Beyond this many times the mean response, theta adds nothing to a Poisson's variance.
@@ -20,6 +21,8 @@ MOST_ROUNDS = 100
 
 @dataclass(frozen=True)
 class ThetaFit:
+    """A negative binomial fit, with theta in its family."""
+
     fit: IrlsFit
     family: EstimatedNegativeBinomial
     std_error: float
@@ -96,7 +99,7 @@ def _maximise(
     low, high, at = log(1e-8), log(largest), log(theta)
     for _ in range(MOST_ROUNDS):
         theta = exp(at)
-        score, information = rows.reduce(lambda block, at=theta: _slopes(block, link, beta, at))  # type: ignore[misc]
+        score, information = rows.reduce(partial(_slopes, link=link, beta=beta, theta=theta))
         if score > 0 and at >= log(largest) - 1e-9:
             return largest, information
         low, high = (at, high) if score > 0 else (low, at)

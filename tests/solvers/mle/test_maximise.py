@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from glmlite.solvers.maximise import Box, maximise
+from glmlite.solvers.mle.box import Box
+from glmlite.solvers.mle.maximise import maximise
 
 OPEN = Box(np.full(2, -np.inf), np.full(2, np.inf))
 

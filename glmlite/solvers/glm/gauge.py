@@ -6,7 +6,7 @@ import numpy as np
 
 from glmlite.design import Rows
 from glmlite.families import Family
-from glmlite.solvers.scoring import Step
+from glmlite.solvers.glm.scoring import Step
 
 
 @dataclass(slots=True)

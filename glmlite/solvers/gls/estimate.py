@@ -11,8 +11,8 @@ from glmlite.covariance.probes import central_differences, unremarkable
 from glmlite.design import Rows
 from glmlite.design.threads import serial_blas
 from glmlite.errors import ConvergenceWarning, DataError, LimitError, ModelError, warn
-from glmlite.solvers.gls_deviance import Deviance, Point
-from glmlite.solvers.gls_search import (
+from glmlite.solvers.gls.deviance import Deviance, Point
+from glmlite.solvers.gls.search import (
     NEGLIGIBLE,
     Minimum,
     accurate_hessian,

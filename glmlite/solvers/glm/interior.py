@@ -12,13 +12,13 @@ import numpy as np
 
 from glmlite.arrays import Floats
 from glmlite.design import Block
-from glmlite.solvers.barrier import edges_of, room_range
-from glmlite.solvers.scoring import Scorer
+from glmlite.solvers.glm.edges import Edges, edges_of, room_at, room_range
+from glmlite.solvers.glm.newton import damped_newton
+from glmlite.solvers.glm.scoring import Scorer
 from glmlite.solvers.working import mend_tails, weighted_sum, working, working_at
 
 HEIGHTS = (1e-2, 1e-4, 1e-6, 1e-8, 1e-10)  # as shares of the deviance
 MOST_STEPS = 60
-MOST_HALVINGS = 40
 # A row that the barrier alone keeps off the edge follows it down, by a root of the same factor.
 FOLLOWS = 2.5
 
@@ -30,6 +30,7 @@ def from_inside(scorer: Scorer, beta: Floats, deviance: float) -> tuple[Floats, 
     """
     rows, edges = scorer.rows, edges_of(scorer.family)
     weight = rows.reduce(lambda block: float(block.prior_weights.sum()))
+    # With no edge, the reach is the size of the largest linear predictor.
     least, reach = room_range(rows, edges or [(0, 1), (0, -1)], beta)
     steps, on_edge = 0, False
     for share in HEIGHTS if edges else ():
@@ -46,25 +47,16 @@ def from_inside(scorer: Scorer, beta: Floats, deviance: float) -> tuple[Floats, 
 @dataclass(frozen=True)
 class _Barrier:
     scorer: Scorer
-    edges: list[tuple[float, int]]
+    edges: Edges
     height: float
     reach: float
 
     def minimise(self, beta: Floats, enough: float) -> tuple[Floats, int]:
-        value = self._value(beta)
-        for steps in range(MOST_STEPS):
-            solution = self.scorer.solver.solve(lambda block, at=beta: self._problem(block, at))  # type: ignore[misc]
-            change, gain = solution.beta, float(solution.effects @ solution.effects)
-            if not gain > enough:
-                return beta, steps
-            for _ in range(MOST_HALVINGS):
-                if (trial := self._value(beta + change)) < value - gain / 4:
-                    break
-                change, gain = change / 2, gain / 2
-            else:
-                return beta, steps
-            beta, value = beta + change, trial
-        return beta, MOST_STEPS
+        return damped_newton(self._value, self._step, beta, enough=enough, most_steps=MOST_STEPS)
+
+    def _step(self, beta: Floats) -> tuple[Floats, float]:
+        solution = self.scorer.solver.solve(lambda block: self._problem(block, beta))
+        return solution.beta, float(solution.effects @ solution.effects)
 
     def _value(self, beta: Floats) -> float:
         family = self.scorer.family
@@ -72,8 +64,7 @@ class _Barrier:
         def total(block: Block) -> float:
             local = working(block, family, beta)
             values = family.unit_deviance(block.y, local.mu) + mend_tails(block, family, local)
-            for end, way in self.edges:
-                room = np.maximum(way * (local.eta - end), 0)
+            for room in np.maximum(room_at(local.eta, self.edges), 0):
                 values += 2 * self.height * np.log1p(self.reach / room)
             return weighted_sum(block, values)
 
@@ -83,7 +74,7 @@ class _Barrier:
     def _problem(self, block: Block, beta: Floats) -> tuple[Floats, Floats]:
         """Newton's step. Scoring's weights can be infinite at the edge, and would cling to it."""
         family, eta = self.scorer.family, block.linear_predictor(beta)
-        rooms = [way * (eta - end) for end, way in self.edges]
+        rooms = room_at(eta, self.edges)
 
         def pull(at: Floats) -> Floats:
             local = working_at(block, family, at)

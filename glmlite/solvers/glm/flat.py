@@ -7,8 +7,8 @@ import numpy as np
 from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
 from glmlite.families import Family
+from glmlite.solvers.glm.scoring import Point, Scorer
 from glmlite.solvers.least_squares import LeastSquares
-from glmlite.solvers.scoring import Point, Scorer
 from glmlite.solvers.working import weighted_sum
 
 

@@ -7,7 +7,7 @@ from scipy import optimize
 
 from glmlite import Binomial, Gamma, Gaussian, Poisson, glm, glm_nb, model_matrix
 from glmlite.errors import ConvergenceWarning, ModelError, SeparationWarning
-from glmlite.solvers import irls
+from glmlite.solvers.glm import irls
 
 pytestmark = pytest.mark.filterwarnings("error")
 

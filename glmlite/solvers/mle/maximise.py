@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from math import inf, isfinite
 
 import numpy as np
-from scipy import special
 
 from glmlite.arrays import Bools, Floats
-from glmlite.solvers.curvature import FLAT, Cost, at_minimum, measure
+from glmlite.solvers.mle.box import Box
+from glmlite.solvers.mle.curvature import FLAT, Cost, at_minimum, measure
 
 MOST_ITERATIONS = 300
 MOST_HALVINGS = 60
@@ -32,41 +32,6 @@ class Maximum:
         return self.converged and not self.singular.any()
 
 
-class Box:
-    """Bounds on each parameter, and a smooth map from all numbers to the inside of them."""
-
-    def __init__(self, low: Floats, high: Floats) -> None:
-        self.low, self.high = low, high
-        self._both = np.isfinite(low) & np.isfinite(high)
-        self._one = np.isfinite(low) ^ np.isfinite(high)
-        self._has_both = bool(self._both.any())
-        self._end = np.where(np.isfinite(low), low, high)
-        self._inward = np.where(np.isfinite(low), 1.0, -1.0)
-
-    def __getitem__(self, kept: Bools) -> "Box":
-        return Box(self.low[kept], self.high[kept])
-
-    def on_the_side_of(self, x: Floats) -> "Box":
-        """The part where each parameter has the sign that it has in `x`."""
-        low = np.where(x > 0, np.maximum(self.low, 0), self.low)
-        return Box(low, np.where(x < 0, np.minimum(self.high, 0), self.high))
-
-    def holds(self, x: Floats) -> bool:
-        return bool(((self.low <= x) & (x <= self.high)).all())
-
-    def inside(self, free: Floats) -> Floats:
-        x = np.where(self._one, self._end + self._inward * np.exp(free), free)
-        if self._has_both:
-            x = np.where(self._both, self.low + (self.high - self.low) * special.expit(free), x)
-        return x
-
-    def free(self, x: Floats) -> Floats:
-        """The inverse of `inside`. A value on a bound is moved a little off it."""
-        free = np.where(self._one, np.log(np.abs(x - self._end)), x)
-        free = np.where(self._both, special.logit((x - self.low) / (self.high - self.low)), free)
-        return np.nan_to_num(free, neginf=-7.0, posinf=7.0)
-
-
 def maximise(loglik: Callable[[Floats], float], start: Floats, box: Box) -> Maximum:
     """Newton's method by two routes. SciPy's searches join in unless they meet on a proper peak.
 
@@ -76,11 +41,10 @@ def maximise(loglik: Callable[[Floats], float], start: Floats, box: Box) -> Maxi
     cost = _cost(loglik)
     with np.errstate(all="ignore"):
         signed = _descend(cost, start, box.on_the_side_of(start))
-        ends = [_descend(cost, origin, box) for origin in (start, signed)]
-        costs = [cost(end) for end in ends]
-        best = _finish(cost, ends[costs[1] < costs[0] - SAME_HEIGHT], box)
-        agreed = abs(costs[0] - costs[1]) < SAME_HEIGHT
-        if agreed and best.is_proper:
+        first, second = _descend(cost, start, box), _descend(cost, signed, box)
+        advantage = cost(first) - cost(second)
+        best = _finish(cost, second if advantage > SAME_HEIGHT else first, box)
+        if abs(advantage) < SAME_HEIGHT and best.is_proper:
             return best
         for method in ("BFGS", "Powell", "Nelder-Mead") if len(start) else ():
             origin = best.x if method == "Nelder-Mead" else start

@@ -12,6 +12,8 @@ import numpy as np
 from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
 from glmlite.families import Family
+from glmlite.solvers.glm.edges import Edges, edges_of, room_at, room_range
+from glmlite.solvers.glm.newton import damped_newton
 from glmlite.solvers.least_squares import LeastSquares
 from glmlite.solvers.triangle import Solution
 from glmlite.solvers.working import weighted_sum
@@ -20,28 +22,6 @@ from glmlite.solvers.working import weighted_sum
 ROW_WEIGHT = 100
 STAGES = 10  # each is ten times closer
 MOST_STEPS = 100
-MOST_HALVINGS = 40
-
-
-def edges_of(family: Family) -> list[tuple[float, int]]:
-    """Each finite end of the linear predictor's range, with the sign of the way inwards."""
-    with np.errstate(all="ignore"):
-        low, high = np.sort(family.link.link(np.array(family.mean_range, dtype=float)))
-    if family.mean_range[0] == -inf:  # any mean will do, so only the link sets a limit
-        low, high = -inf, inf
-    ends = (max(family.link.lowest_eta, low), 1), (high, -1)
-    return [(float(end), way) for end, way in ends if abs(end) < 1e15]
-
-
-def room_range(rows: Rows, edges: list[tuple[float, int]], beta: Floats) -> tuple[float, float]:
-    """The least and the most room between a linear predictor and an edge."""
-
-    def extremes(block: Block) -> Floats:
-        room = _room(block.linear_predictor(beta), edges)
-        return np.array([-room.min(), room.max()])
-
-    least, most = rows.reduce(extremes, np.maximum)
-    return -least, most
 
 
 def farthest(rows: Rows, family: Family, fit: Solution, aim: Floats, budget: float) -> float:
@@ -53,83 +33,80 @@ def farthest(rows: Rows, family: Family, fit: Solution, aim: Floats, budget: flo
     barrier = _Barrier(family, edges, budget, min(1, ROW_WEIGHT / rows.n), far or 1.0)
     solver = LeastSquares(rows, aliasing=fit.aliasing)
     with np.errstate(all="ignore"):
-        beta, root = barrier.minimise(solver, fit.beta, 0 * aim)
+        beta = barrier.minimise(solver, fit.beta, 0 * aim)
+        root = barrier.newton(solver, beta, 0 * aim)[2]
         pull = aim / sqrt(np.square(aim @ root).sum())
         for stage in range(STAGES):
-            beta = barrier.minimise(solver, beta, pull * 10.0**stage)[0]
+            beta = barrier.minimise(solver, beta, pull * 10.0**stage)
         spare, at_first = (barrier.height(rows, at)[1] for at in (beta, fit.beta))
     if spare > at_first / 1000 and not (edges and room_range(rows, edges, beta)[0] < 1e-4 * far):
         return inf  # neither the budget nor an edge stopped it: the deviance levels off
     return float(aim @ beta)
 
 
-def _room(eta: Floats, edges: list[tuple[float, int]]) -> Floats:
-    return np.array([way * (eta - end) for end, way in edges]).reshape(-1, len(eta))
-
-
 @dataclass(frozen=True)
 class _Barrier:
     family: Family
-    edges: list[tuple[float, int]]
+    edges: Edges
     budget: float
     weight: float
     far: float  # a weak spring holds each linear predictor to about this size
 
-    def minimise(self, solver: LeastSquares, beta: Floats, pull: Floats) -> tuple[Floats, Floats]:
-        """The minimum of the barriers less `pull @ beta`, and a root of the inverse curvature."""
-        rows = solver.rows
-        height, spare = self.height(rows, beta)
-        for _ in range(MOST_STEPS):
-            step, gain, root = self._newton(solver, beta, spare, pull)
-            if not gain > 1e-3:
-                break
-            for _ in range(MOST_HALVINGS):
-                trial = self.height(rows, beta + step)
-                if trial[0] - pull @ step < height - gain / 10:
-                    break
-                step, gain = step / 2, gain / 2
-            else:
-                break
-            beta, (height, spare) = beta + step, trial
-        return beta, root
+    def minimise(self, solver: LeastSquares, start: Floats, pull: Floats) -> Floats:
+        """The minimum of the barriers less `pull @ beta`."""
+        return damped_newton(
+            lambda beta: self.height(solver.rows, beta)[0] - pull @ (beta - start),
+            lambda beta: self.newton(solver, beta, pull)[:2],
+            start,
+            enough=5e-4,
+            most_steps=MOST_STEPS,
+        )[0]
 
     def height(self, rows: Rows, beta: Floats) -> tuple[float, float]:
         """The barriers' sum, and the deviance left to spend."""
 
         def totals(block: Block) -> Floats:
             eta = block.linear_predictor(beta)
-            room, mu = _room(eta, self.edges), self.family.link.inverse(eta)[0]
-            deviance = weighted_sum(block, self.family.unit_deviance(block.y, mu))
-            return np.array([deviance, np.square(eta / self.far).sum() / 2 - np.log(room).sum()])
+            walls = np.square(eta / self.far).sum() / 2 - np.log(room_at(eta, self.edges)).sum()
+            return np.array([self._deviance(block, eta), walls])
 
         deviance, walls = rows.reduce(totals)
         spare = self.budget - deviance
         return self.weight * walls - log(spare) if spare > 0 and isfinite(walls) else inf, spare
 
-    def _newton(
-        self, solver: LeastSquares, beta: Floats, spare: float, pull: Floats
+    def newton(
+        self, solver: LeastSquares, beta: Floats, pull: Floats
     ) -> tuple[Floats, float, Floats]:
+        """A step, the fall that it promises, and a root of the inverse curvature."""
+
+        def slopes(block: Block) -> Floats:
+            eta = block.linear_predictor(beta)
+            walls = eta / self.far**2 - sum(1 / (eta - end) for end, _ in self.edges)
+            parts = self._slope(block, eta), self.weight * walls
+            return np.hstack([self._deviance(block, eta), *map(block.transposed_times, parts)])
+
+        deviance, spending, walls = np.split(solver.rows.reduce(slopes), [1, 1 + len(beta)])
+        spare = self.budget - deviance[0]
+        spending /= spare
+
         def curvatures(block: Block) -> tuple[Floats, Floats]:
             eta = block.linear_predictor(beta)
-            room = _room(eta, self.edges)
+            room = room_at(eta, self.edges)
             nudge = 1e-4 * room.min(axis=0, initial=min(self.far, 1))
             bend = (self._slope(block, eta + nudge) - self._slope(block, eta - nudge)) / (2 * nudge)
             walls = self.far**-2 + (room**-2).sum(axis=0)
             # Only the factor is used, so any response will do.
             return np.sin(1e3 * eta), np.fmax(bend, 0) / spare + self.weight * walls
 
-        def slopes(block: Block) -> Floats:
-            eta = block.linear_predictor(beta)
-            walls = eta / self.far**2 - sum(1 / (eta - end) for end, _ in self.edges)
-            parts = self._slope(block, eta) / spare, self.weight * walls
-            return np.array([block.transposed_times(part) for part in parts])
-
         root = solver.solve(curvatures).root
-        spending, walls = solver.rows.reduce(slopes)
         # The budget's barrier adds the square of its own slope to the curvature.
         along, downhill = spending @ root, (pull - spending - walls) @ root
         step = downhill - along * (along @ downhill) / (1 + along @ along)
-        return root @ step, float(downhill @ step), root
+        return root @ step, float(downhill @ step) / 2, root
+
+    def _deviance(self, block: Block, eta: Floats) -> float:
+        mu = self.family.link.inverse(eta)[0]
+        return weighted_sum(block, self.family.unit_deviance(block.y, mu))
 
     def _slope(self, block: Block, eta: Floats) -> Floats:
         """The derivative of each row's deviance in its linear predictor."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from glmlite.arrays import Floats
 from glmlite.covariance.probes import STEP, central_differences
-from glmlite.solvers.gls_deviance import Deviance, Point
+from glmlite.solvers.gls.deviance import Deviance, Point
 
 MOST_ITERATIONS = 1000
 LONGEST_STEP = 2.0

@@ -13,10 +13,11 @@ import numpy as np
 from glmlite.arrays import Bools, Floats, Ints
 from glmlite.design import Block, Rows
 from glmlite.families import Family
+from glmlite.solvers.glm.edges import distance_to_edge, edge_side
+from glmlite.solvers.glm.scoring import Point, Step
 from glmlite.solvers.least_squares import factorise
-from glmlite.solvers.scoring import Point, Step
 from glmlite.solvers.triangle import Solution, invert_triangle, merge_triangles, triangularise
-from glmlite.solvers.working import distance_to_edge, edge_side, working
+from glmlite.solvers.working import working
 
 # Well under 1, because the step may rest on the weights of one iteration before.
 SAFE_SHARE = 0.1
@@ -59,10 +60,7 @@ def separated_columns(rows: Rows, family: Family, step: Step) -> Ints | None:
     direction = _rising_direction(rows, suspects)
     if direction is None:
         return None
-    direction, lengths = (
-        basis @ direction,
-        np.linalg.norm(factorise(rows).compressed(), axis=0)[:-1],
-    )
+    direction, lengths = basis @ direction, _column_lengths(rows)
     moves = np.abs(rows.design.unshift(direction)) * lengths
     return np.flatnonzero(moves > 1e-6 * (np.abs(direction) * lengths).max())
 
@@ -77,7 +75,7 @@ def open_sides(rows: Rows, family: Family, solution: Solution, chosen: Sequence[
         pull = np.sign(working(block, family, beta).residuals)
         return (block.times(basis) * pull)[:, _at_unreachable_edge(family, block.y)]
 
-    lengths = np.linalg.norm(factorise(rows).compressed(), axis=0)[:-1, None]
+    lengths = _column_lengths(rows)[:, None]
     aims = rows.design.unshift(basis)
     aims[np.abs(aims) * lengths <= SLACK * (np.abs(basis) * lengths).max(axis=0)] = 0
     sides = np.zeros((len(chosen), 2), dtype=bool)
@@ -85,6 +83,10 @@ def open_sides(rows: Rows, family: Family, solution: Solution, chosen: Sequence[
         if aim.any():
             sides[row] = [_rising_direction(rows, moves, way) is not None for way in (-aim, aim)]
     return sides
+
+
+def _column_lengths(rows: Rows) -> Floats:
+    return np.asarray(np.linalg.norm(factorise(rows).compressed(), axis=0)[:-1])
 
 
 def _at_unreachable_edge(family: Family, y: Floats) -> Bools:
@@ -119,23 +121,22 @@ def _rising_direction(
         return None
     total = rows.reduce(lambda block: moves(block).sum(axis=1))
     gains = total @ axes if aim is None else aim @ axes / np.abs(aim @ axes).max()
+
+    def broken_by(trial: Floats) -> Floats:
+        return rows.reduce(
+            lambda block: _most_broken(moves(block).T @ axes, trial),
+            lambda a, b: _most_broken(np.vstack([a, b]), trial),
+        )
+
     constraints = np.empty((0, len(total)))
     for _ in range(MOST_ROUNDS):
         zeros = np.zeros(len(constraints))
         result = linprog(-gains, -constraints, zeros, bounds=(-1, 1))
         if not result.success or -result.fun < 1e3 * SLACK:
             return None
-        trial: Floats = result.x
-
-        def broken(block: Block, trial: Floats = trial) -> Floats:
-            return _most_broken(moves(block).T @ axes, trial)
-
-        added = rows.reduce(
-            broken,
-            lambda a, b, trial=trial: _most_broken(np.vstack([a, b]), trial),  # type: ignore[misc]
-        )
+        added = broken_by(result.x)
         if not len(added):
-            return np.asarray(axes @ trial)
+            return np.asarray(axes @ result.x)
         constraints = np.vstack([constraints, added])
     return None
 

@@ -1,0 +1,1 @@
+"""Generalised linear models. Start at `irls`, which calls on the rest."""

@@ -1,0 +1,1 @@
+"""Generalised least squares. Start at `estimate`, which calls on the rest."""

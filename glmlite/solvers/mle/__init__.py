@@ -1,0 +1,1 @@
+"""Any log-likelihood, from its values alone. Start at `maximise`."""
