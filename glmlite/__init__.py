@@ -6,26 +6,10 @@
 0.6244
 """
 
+import importlib
 import typing
 
 from glmlite import advice
-from glmlite.covariance import (
-    corAR1,
-    corARMA,
-    corCAR1,
-    corCompSymm,
-    corExp,
-    corGaus,
-    corRatio,
-    corSpher,
-    corSymm,
-    varComb,
-    varConstPower,
-    varExp,
-    varFixed,
-    varIdent,
-    varPower,
-)
 from glmlite.families import (
     Binomial,
     Family,
@@ -42,15 +26,34 @@ from glmlite.families import (
 )
 from glmlite.frame.reading import open_table, read_data
 from glmlite.models.criteria import aic, bic
-from glmlite.models.fit import anova, summary, update
+from glmlite.models.functions import anova, summary, update
 from glmlite.models.glm import glm
 from glmlite.models.glm_nb import glm_nb
-from glmlite.models.gls import gls
 from glmlite.models.lm import lm
 from glmlite.models.matrix import model_matrix
-from glmlite.models.mle import mle
-from glmlite.models.tabulating import model_table
-from glmlite.plots.bias import estimator_bias
+
+if typing.TYPE_CHECKING:
+    from glmlite.covariance import (
+        corAR1,
+        corARMA,
+        corCAR1,
+        corCompSymm,
+        corExp,
+        corGaus,
+        corRatio,
+        corSpher,
+        corSymm,
+        varComb,
+        varConstPower,
+        varExp,
+        varFixed,
+        varIdent,
+        varPower,
+    )
+    from glmlite.models.gls import gls
+    from glmlite.models.mle import mle
+    from glmlite.models.tabulating import model_table
+    from glmlite.plots.bias import estimator_bias
 
 __all__ = [
     "Binomial",
@@ -97,7 +100,26 @@ __all__ = [
     "varPower",
 ]
 
+# These load on first use, so that a script with only lm and glm does not wait for them.
+_HOMES = {
+    "gls": "models.gls",
+    "mle": "models.mle",
+    "model_table": "models.tabulating",
+    "estimator_bias": "plots.bias",
+    **{name: "covariance" for name in __all__ if name.startswith(("cor", "var"))},
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
 if not typing.TYPE_CHECKING:  # which would take every misspelling for a name
 
     def __getattr__(name: str) -> object:
-        raise advice.no_attribute("glmlite", name, __all__)
+        if name in ("covariance", "plots"):
+            return importlib.import_module(f"glmlite.{name}")
+        if name not in _HOMES:
+            raise advice.no_attribute("glmlite", name, __all__)
+        globals()[name] = getattr(importlib.import_module(f"glmlite.{_HOMES[name]}"), name)
+        return globals()[name]

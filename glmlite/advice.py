@@ -24,6 +24,20 @@ _SPELLINGS = {
 }
 _INSTEAD = {name: spelling for spelling, names in _SPELLINGS.items() for name in names.split()}
 
+# What the layers below ask of a fit, and what it stores for them.
+_PLUMBING = """
+    admits_covariance_of box by_maximum_likelihood call correlated_groups covariance_note
+    covariance_root df_test dispersion_fit errors errors_within estimate estimates frame
+    has_independent_normal_errors kind linearisation maximum moments names objective parts
+    profile_bounds restricted result root_under rows rows_are_counted solution summary_parts
+    term_table tests tol warn_of_problems whitened_rows with_contrasts with_formula
+"""
+
+
+def without_plumbing(names: Iterable[str]) -> list[str]:
+    """The attributes of a fit or summary that `dir` and tab completion offer."""
+    return sorted(set(names).difference(_PLUMBING.split()))
+
 
 def no_attribute(owner: str, name: str, known: Iterable[str]) -> AttributeError:
     """The error for a name that `owner` lacks, with the likeliest thing to type."""

@@ -28,9 +28,13 @@ def predict(
     interval = None if interval == "none" else interval
     rows = fit.rows if newdata is None else new_rows(fit, newdata)
     if type == "terms":
-        if se_fit or interval:
-            raise ModelError("type='terms' gives no standard errors or intervals.")
-        return _term_effects(fit, rows)
+        if interval:
+            raise ModelError("type='terms' gives no intervals. se_fit=True gives standard errors.")
+        effects = _term_effects(fit, rows)
+        if not se_fit:
+            return effects
+        errors_by_term = _term_errors(fit, rows).where(effects.notna().to_numpy())
+        return pd.concat({"fit": effects, "se.fit": errors_by_term}, axis=1)
     eta, errors = linear_predictions(fit, rows, with_errors=se_fit or interval is not None)
     columns = {"fit": eta}
     if interval:
@@ -138,3 +142,20 @@ def _term_effects(fit: LinearModel, rows: Rows) -> pd.DataFrame:
         effects -= fit.rows.reduce(lambda block: block.times(shares).sum(axis=1)) / fit.nobs
     effects[_undefined(fit, rows)] = np.nan
     return rows.frame.label(effects, [term.label for term in design.terms])
+
+
+def _term_errors(fit: LinearModel, rows: Rows) -> pd.DataFrame:
+    """The standard errors of `_term_effects`."""
+    design = fit.rows.design
+
+    def variances(span: slice) -> Floats:
+        root = np.zeros_like(fit.solution.root)
+        root[span] = fit.solution.root[span]
+        centre = np.zeros((root.shape[1], 1))
+        if design.intercept:
+            centre[:, 0] = fit.rows.reduce(lambda block: block.times(root).sum(axis=1)) / fit.nobs
+        return rows.collect(lambda block: np.square(block.times(root) - centre).sum(axis=0))
+
+    by_term = np.reshape([variances(span) for span in design.spans], (len(design.terms), rows.n))
+    errors = np.sqrt(fit.dispersion * by_term.T)
+    return rows.frame.label(errors, [term.label for term in design.terms])

@@ -1,15 +1,17 @@
 """All that tests, intervals and plots may ask of a fit."""
 
 from collections.abc import Sequence
-from typing import Literal, Protocol, cast
+from typing import TYPE_CHECKING, Literal, Protocol, cast
 
 from glmlite.arrays import Floats, Ints
-from glmlite.covariance.model import Errors
 from glmlite.design import Rows
 from glmlite.families import Family
 from glmlite.frame import ModelFrame
 from glmlite.solvers.triangle import Solution
 from glmlite.solvers.working import Linearisation
+
+if TYPE_CHECKING:
+    from glmlite.covariance.model import Errors
 
 Kind = Literal["lm", "glm", "gls", "mle"]
 
@@ -107,10 +109,10 @@ class GlsModel(LinearModel, Protocol):
     """A gls fit."""
 
     @property
-    def errors(self) -> Errors | None: ...
+    def errors(self) -> "Errors | None": ...
     def colour_noise(self, noise: Floats) -> Floats: ...
 
 
-def errors_of(fit: Model) -> Errors | None:
+def errors_of(fit: Model) -> "Errors | None":
     """The fitted covariance structure, if it is a gls fit with one."""
     return cast(GlsModel, fit).errors if fit.kind == "gls" else None

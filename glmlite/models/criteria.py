@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from glmlite.inference.comparing.comparison import with_comparable_likelihoods
 from glmlite.inference.comparing.nesting import check_same_data
-from glmlite.models.fit import Fit, Summary, named_fits
+from glmlite.models.fit import Fit
+from glmlite.models.functions import named_fits
+from glmlite.models.summary import Summary
 from glmlite.progress import shows_progress
 from glmlite.report.base import noted
 from glmlite.report.table import Column, Table

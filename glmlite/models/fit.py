@@ -3,30 +3,28 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from math import inf, log
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import pandas as pd
 
+from glmlite.advice import without_plumbing
 from glmlite.arrays import Floats
 from glmlite.errors import ModelError, match_choice
-from glmlite.frame import ModelFrame, caller_name
+from glmlite.frame import ModelFrame
 from glmlite.inference import wald
-from glmlite.inference.comparing.comparison import Comparison, compare
+from glmlite.inference.comparing.comparison import Comparison
 from glmlite.inference.comparing.deviance import Test
-from glmlite.inference.protocol import Kind, LinearModel, Model
+from glmlite.inference.protocol import Kind, Model
 from glmlite.inference.robust.sandwich import Vcov, describe_covariance
-from glmlite.inference.squares import regression
 from glmlite.models.call import Call
+from glmlite.models.summary import Summary
 from glmlite.models.verbs.exploring import Exploring
 from glmlite.models.verbs.tidying import Tidying
 from glmlite.progress import shows_progress
 from glmlite.report.base import Report
-from glmlite.report.gls import COEFFICIENT_HEADER
 from glmlite.report.labels import as_index
 from glmlite.report.layout import Part
-from glmlite.report.summaries import Coefficients
 from glmlite.report.table import Table
 
 
@@ -43,6 +41,9 @@ class Fit(Tidying, Exploring, Report):
 
     call: Call
     frame: ModelFrame
+
+    def __dir__(self) -> list[str]:
+        return without_plumbing(super().__dir__())
 
     @property
     @abstractmethod
@@ -77,7 +78,7 @@ class Fit(Tidying, Exploring, Report):
     def profile_bounds(self, chosen: Sequence[int], level: float) -> Floats: ...
 
     @abstractmethod
-    def summary_parts(self, summary: "Summary") -> Sequence[Part]: ...
+    def summary_parts(self, summary: Summary) -> Sequence[Part]: ...
 
     @property
     def formula(self) -> str:
@@ -126,7 +127,7 @@ class Fit(Tidying, Exploring, Report):
         return self.covariance_root
 
     @shows_progress
-    def summary(self, *, vcov: Vcov = None, cluster: object = None) -> "Summary":
+    def summary(self, *, vcov: Vcov = None, cluster: object = None) -> Summary:
         """R's `summary`. `vcov` and `cluster` choose the standard errors, as in `vcov()`.
 
         >>> from glmlite import lm
@@ -163,6 +164,8 @@ class Fit(Tidying, Exploring, Report):
         >>> lm("perf ~ iq", dataIQ).anova().to_frame()["Sum Sq"].round(2).tolist()
         [19.63, 1.17]
         """
+        from glmlite.models.functions import anova  # which imports this module
+
         return anova(self, *others, test=test, type=type)
 
     @shows_progress
@@ -213,140 +216,3 @@ class Fit(Tidying, Exploring, Report):
 
     def term_table(self, test: Test, type: int | str) -> Table:
         raise ModelError("This model has no terms to test. Compare it with another model.")
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Summary(Report):
-    """R's summary of a fit. Nothing is computed until it is printed or asked for.
-
-    >>> from glmlite import lm
-    >>> from glmlite.datasets import dataIQ
-    >>> round(lm("perf ~ iq", dataIQ).summary().r_squared, 4)
-    0.9438
-    """
-
-    fit: Fit
-    covariance_root: Floats
-    covariance_note: str | None = None  # says how the covariance differs from the model's own
-
-    @cached_property
-    def tests(self) -> Coefficients:
-        fit = self.fit
-        return wald.coefficient_tests(fit.names, fit.estimates, self.covariance_root, fit.df_test)
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        """Estimates, standard errors, statistics and p-values, without the aliased rows."""
-        return self.tests.to_frame(COEFFICIENT_HEADER if self.fit.kind == "gls" else None)
-
-    @property
-    def r_squared(self) -> float:
-        """The share of the total sum of squares that the model explains (lm and gls)."""
-        return regression(self._linear()).r_squared
-
-    @property
-    def adj_r_squared(self) -> float:
-        """R squared, adjusted for the number of coefficients (lm and gls)."""
-        return regression(self._linear()).adj_r_squared
-
-    def _linear(self) -> LinearModel:
-        if self.fit.kind not in ("lm", "gls"):
-            raise AttributeError(f"A {self.fit.kind} fit has no R squared.")
-        return cast(LinearModel, self.fit)
-
-    def to_frame(self) -> pd.DataFrame:
-        """The same as `coefficients`.
-
-        >>> from glmlite import lm
-        >>> from glmlite.datasets import dataIQ
-        >>> lm("perf ~ iq", dataIQ).summary().to_frame().shape
-        (2, 4)
-        """
-        return self.coefficients
-
-    def anova(
-        self, *others: "Fit | Summary", test: Test = None, type: int | str = 1
-    ) -> Table | Comparison:
-        """The same as the fit's `anova`.
-
-        >>> from glmlite import lm
-        >>> from glmlite.datasets import dataIQ
-        >>> empty, slope = lm("perf ~ 1", dataIQ).summary(), lm("perf ~ iq", dataIQ).summary()
-        >>> empty.anova(slope).lrt["AIC"].round(2).to_dict()
-        {'empty': 25.32, 'slope': 12.93}
-        """
-        return anova(self, *others, test=test, type=type)
-
-    @shows_progress
-    def _summary(self) -> Sequence[Part]:
-        return self.fit.summary_parts(self)
-
-    def parts(self) -> Sequence[Part]:
-        parts = list(self._summary())
-        return parts if self.covariance_note is None else [*parts, self.covariance_note]
-
-
-def named_fits(models: Sequence[object], named: dict[str, object]) -> tuple[list[Fit], list[str]]:
-    """The fits behind fits or summaries, with their keywords, variable names or numbers."""
-    fits, names = [], []
-    for keyword, model in [*((None, model) for model in models), *named.items()]:
-        fit = model.fit if isinstance(model, Summary) else model
-        if not isinstance(fit, Fit):
-            given = f"{keyword}={model!r}" if keyword else type(model).__name__
-            advice = " Unpack it with a star: *fits." if isinstance(model, list | tuple) else ""
-            raise ModelError(f"Expected a fitted model or its summary, not {given}.{advice}")
-        fits.append(fit)
-        name = keyword or caller_name(fit) or caller_name(model)
-        names.append(name if name and name not in names else str(len(fits)))
-    if not fits:
-        raise ModelError("Give at least one fitted model.")
-    return fits, names
-
-
-@shows_progress
-def anova(
-    *models: Fit | Summary, test: Test = None, type: int | str = 1, **named: Fit | Summary
-) -> Table | Comparison:
-    """R's `anova`: the terms of one model, or a comparison of several.
-
-    A comparison tests each model against the one before it and reports AIC and BIC. Keywords name
-    the models. `test` is "F", "Chisq" (or "LRT"), "Rao" or False. For one model, `type` is 1
-    (sequential), or 2 or 3 as in car; gls also takes "marginal".
-
-    >>> from glmlite import anova, lm
-    >>> from glmlite.datasets import dataIQ
-    >>> anova(lm("iq ~ 1", dataIQ))
-    Analysis of Variance Table
-    <BLANKLINE>
-    Response: iq
-              Df Sum Sq Mean Sq F value Pr(>F)
-    Residuals  4   21.2     5.3
-    """
-    fits, names = named_fits(models, dict(named))
-    if len(fits) == 1:
-        return fits[0].term_table(test, type)
-    if type != 1:
-        raise ModelError("type is for the anova of one model, not for a comparison.")
-    return compare(fits, names, test)
-
-
-def summary(fit: Fit, **options: Any) -> Summary:
-    """R's `summary(fit)`, the same as `fit.summary()`.
-
-    >>> from glmlite import lm, summary
-    >>> from glmlite.datasets import dataIQ
-    >>> round(summary(lm("perf ~ iq", dataIQ)).adj_r_squared, 3)
-    0.925
-    """
-    return named_fits([fit], {})[0][0].summary(**options)
-
-
-def update(fit: Fit, formula: str | None = None, **changes: Any) -> Fit:
-    """R's `update(fit, ...)`, the same as `fit.update(...)`.
-
-    >>> from glmlite import lm, update
-    >>> from glmlite.datasets import dataIQ
-    >>> update(lm("perf ~ iq", dataIQ), ". ~ . - iq").formula
-    'perf ~ 1'
-    """
-    return named_fits([fit], {})[0][0].update(formula, **changes)

@@ -20,13 +20,13 @@ from glmlite.inference.likelihood.sums import glm_loglik, null_deviance, pearson
 from glmlite.inference.protocol import Kind
 from glmlite.inference.wald import coefficient_positions
 from glmlite.models.call import Call
-from glmlite.models.fit import Summary
 from glmlite.models.linear import LinearFit, rows_of, tolerance_of
 from glmlite.models.response import check_range, require_numbers, response_label, with_trials
+from glmlite.models.summary import Summary
 from glmlite.progress import shows_progress
 from glmlite.report import summaries
 from glmlite.report.layout import Part
-from glmlite.solvers.irls import IrlsFit, irls
+from glmlite.solvers.glm.irls import IrlsFit, irls
 from glmlite.solvers.working import Linearisation
 
 MOST_NAMED = 10
@@ -191,9 +191,6 @@ class GlmFit(LinearFit):
     def warn_of_problems(self) -> None:
         for note in self._notes():
             warn(note, ConvergenceWarning if self.result.separation is None else SeparationWarning)
-
-    def _call_lines(self) -> list[str]:
-        return self.call.lines("glm")
 
     def _tail(self) -> Sequence[Part]:
         return ()

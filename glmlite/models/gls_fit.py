@@ -1,7 +1,7 @@
 """A fitted gls model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log, sqrt
 
@@ -9,26 +9,27 @@ import numpy as np
 import pandas as pd
 
 from glmlite.arrays import Floats, Ints
-from glmlite.covariance.model import Covariance, Errors
-from glmlite.covariance.nesting import is_within
+from glmlite.covariance.model import Errors
 from glmlite.design import Block, Rows
-from glmlite.distributions import qchisq
 from glmlite.errors import ModelError, match_choice
-from glmlite.formula import deparse
+from glmlite.formula import Text, deparse
 from glmlite.inference import wald
 from glmlite.inference.diagnostics.residuals import describe_residuals, quartiles, residual_function
 from glmlite.inference.gls import parameters
+from glmlite.inference.gls.intervals import covariance_bounds
+from glmlite.inference.gls.nesting import covariance_within
+from glmlite.inference.gls.whitening import whiten_rows
 from glmlite.inference.likelihood.sums import normal_loglik
+from glmlite.inference.means.satterthwaite import variance_slopes
 from glmlite.inference.protocol import Kind, Model
 from glmlite.inference.squares import sums_of_squares
-from glmlite.models.fit import Summary
 from glmlite.models.linear import LinearFit
+from glmlite.models.summary import Summary
 from glmlite.progress import shows_progress
 from glmlite.report.gls import Bounds, GlsOutline, Intervals, gls_fit, gls_summary
 from glmlite.report.layout import Part
 from glmlite.report.summaries import Residuals
-from glmlite.solvers.gls import Estimate, fitted_values, parameter_root
-from glmlite.solvers.least_squares import fit_linear
+from glmlite.solvers.gls.estimate import Estimate
 
 MOST_RESIDUALS_LISTED = 5
 
@@ -68,6 +69,11 @@ class GlsFit(LinearFit):
     def deviance(self) -> float:
         """The residual sum of squares, once whitened."""
         return self.solution.rss
+
+    @property
+    def null_deviance(self) -> float:
+        """The total sum of squares, once whitened."""
+        return sums_of_squares(self)["total"]
 
     @property
     def dispersion(self) -> float:
@@ -118,7 +124,7 @@ class GlsFit(LinearFit):
 
     @cached_property
     def whitened_rows(self) -> Rows:
-        return self.rows if self.errors is None else parameters.whiten_rows(self.rows, self.errors)
+        return self.rows if self.errors is None else whiten_rows(self.rows, self.errors)
 
     @cached_property
     def correlated_groups(self) -> Ints | None:
@@ -130,10 +136,10 @@ class GlsFit(LinearFit):
     def errors_within(self, other: Model) -> bool:
         if not isinstance(other, LinearFit):
             return True
-        return self.family.within(other.family) and _covariance_within(self, other)
+        return self.family.within(other.family) and covariance_within(self, other)
 
     def admits_covariance_of(self, smaller: LinearFit) -> bool:
-        return _covariance_within(smaller, self)
+        return covariance_within(smaller, self)
 
     def colour_noise(self, noise: Floats) -> Floats:
         """Turn standard normal draws, one row for each of the fit's, into errors like the fit's.
@@ -181,19 +187,8 @@ class GlsFit(LinearFit):
         sections = {"Coefficients": Bounds(self.names, lower, self.estimates, upper)}
         if which == "coef":
             return Intervals(level, sections, None)
-        sections = sections if which == "all" else {}
-        estimate, n = self.estimate, self._n_likelihood
-        if estimate is None or not len(estimate.errors.theta):
-            ends = np.sqrt(n / np.asarray(qchisq(np.array([1 + level, 1 - level]) / 2, n)))
-        else:
-            reach, ordinary = wald.critical_value(level, np.inf), fit_linear(self.rows, self.tol)
-            root = parameter_root(self.rows, ordinary, estimate, self.restricted)
-            with np.errstate(all="ignore"):
-                sections |= parameters.parameter_bounds(estimate, root[:-1], reach)
-                ends = np.exp(np.array([-reach, reach]) * np.linalg.norm(root[-1]))
-        sigma = self.sigma
-        limits = (float(ends[0]) * sigma, sigma, float(ends[1]) * sigma)
-        return Intervals(level, sections, limits, self._notes())
+        found, sigma = covariance_bounds(self, self.estimate, level, self._n_likelihood)
+        return Intervals(level, sections | found if which == "all" else found, sigma, self._notes())
 
     def get_var_cov(self, individual: int | str = 1) -> pd.DataFrame:
         """The covariance matrix of one group's errors, under the data's index.
@@ -267,6 +262,14 @@ class GlsFit(LinearFit):
         with np.errstate(all="ignore"):
             return values / self._scale
 
+    def _call_lines(self) -> list[str]:
+        call = replace(self.call, options={**self.call.options, "method": None})
+        first, *rest = call.lines("gls", **({} if self.restricted else {"method": Text("ML")}))
+        return [first.replace("formula", "model", 1), *rest]
+
+    def _variance_slopes(self) -> Floats | None:
+        return None if self.estimate is None else variance_slopes(self, self.estimate)
+
     def _notes(self) -> list[str]:
         notes = [self.call.rows_note(), None if self.converged else "The fit did not converge."]
         return [note for note in notes if note]
@@ -280,17 +283,3 @@ class GlsFit(LinearFit):
             subset=None if subset is None else deparse(subset),
             structures=parameters.sections(self.errors) if self.errors else (),
         )
-
-
-def _covariance_within(smaller: LinearFit, larger: LinearFit) -> bool:
-    inner, outer = (fit.errors if isinstance(fit, GlsFit) else None for fit in (smaller, larger))
-    if (
-        inner is outer is None
-        and smaller.frame.outline.weights is larger.frame.outline.weights is None
-    ):
-        return True
-    inner, outer = (
-        errors or Errors(Covariance.of_weights(fit.frame.whole), np.empty(0), 0.0)
-        for errors, fit in ((inner, smaller), (outer, larger))
-    )
-    return is_within(inner, outer.covariance, fitted_values(smaller.rows, smaller.solution.beta))

@@ -181,7 +181,8 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
 
         `type` is "link", "response" or "terms". `interval` is "confidence" for the mean or, for
         lm, "prediction" for a new observation with the given `weights`. With `se_fit` or an
-        interval the result is a frame. A prediction that is not estimable is NaN.
+        interval the result is a frame. A prediction that is not estimable is NaN. For "terms"
+        with `se_fit`, `result["fit"]` and `result["se.fit"]` each have a column for every term.
 
         >>> from glmlite import lm
         >>> from glmlite.datasets import dataIQ
@@ -192,3 +193,10 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
         return prediction.predict(
             self, newdata, type=type, se_fit=se_fit, interval=interval, level=level, weights=weights
         )
+
+    def _call_lines(self) -> list[str]:
+        return self.call.lines(self.kind)
+
+    def _variance_slopes(self) -> Floats | None:
+        """What Satterthwaite's degrees of freedom need; None if the residual ones are exact."""
+        return None

@@ -17,9 +17,9 @@ from glmlite.inference.likelihood.sums import log_weights, normal_loglik
 from glmlite.inference.protocol import Kind
 from glmlite.inference.squares import regression, robust_regression, sums_of_squares
 from glmlite.models.call import Call
-from glmlite.models.fit import Summary
 from glmlite.models.linear import LinearFit, rows_of, tolerance_of
 from glmlite.models.response import require_numbers
+from glmlite.models.summary import Summary
 from glmlite.progress import shows_progress
 from glmlite.report import summaries
 from glmlite.report.layout import Part
@@ -116,7 +116,7 @@ class LmFit(LinearFit):
         return pd.Series(sums_of_squares(self))
 
     def parts(self) -> Sequence[Part]:
-        return summaries.lm_fit(self.call.lines("lm"), self.names, self.estimates)
+        return summaries.lm_fit(self._call_lines(), self.names, self.estimates)
 
     def summary_parts(self, summary: Summary) -> Sequence[Part]:
         effects = self.solution.effects
@@ -126,7 +126,7 @@ class LmFit(LinearFit):
         robust = summary.covariance_note is not None
         explained = robust_regression(self, summary.covariance_root) if robust else regression(self)
         return summaries.lm_summary(
-            self.call.lines("lm"),
+            self._call_lines(),
             summary.tests,
             describe_residuals(self.rows, pearson, listed=self.df_residual <= MOST_DF_LISTED),
             sigma=self.sigma,

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from glmlite.design import Contrasts, Design, Rows
+from glmlite.design import Contrasts, Design
 from glmlite.formula import model_terms
 from glmlite.frame import Data, model_frame
 from glmlite.frame.data import Functions
@@ -28,10 +28,5 @@ def model_matrix(
     captured = Data.capture(data, functions)
     terms = model_terms(formula, captured.columns)
     frame = model_frame(terms, captured, subset=subset, na_action=na_action)
-    return design_frame(Rows(frame, Design.of(frame, contrasts)))
-
-
-def design_frame(rows: Rows) -> pd.DataFrame:
-    """A design's columns as the user sees them, under the data's index."""
-    design = rows.design
-    return rows.frame.label(design.unshifted_columns(rows.frame.values, rows.n).T, design.names)
+    design = Design.of(frame, contrasts)
+    return frame.label(design.unshifted_columns(frame.values, frame.n).T, design.names)

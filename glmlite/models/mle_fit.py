@@ -1,8 +1,8 @@
 """The result of `mle`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from math import isclose, nan, sqrt
+from dataclasses import dataclass
+from math import nan
 from typing import Any, Self
 
 import numpy as np
@@ -18,16 +18,19 @@ from glmlite.errors import (
     warn,
 )
 from glmlite.formula import free_names, parse, update_formula
-from glmlite.inference.likelihood.roots import SignedRoot, profile_interval
 from glmlite.inference.mle.densities import Density
-from glmlite.inference.mle.objective import Objective, Profile
+from glmlite.inference.mle.likelihood import Likelihood
+from glmlite.inference.mle.objective import Objective, covariance_root
+from glmlite.inference.mle.profile import grid_logliks, parameter_interval
 from glmlite.inference.protocol import Kind, Model
-from glmlite.inference.wald import coefficient_positions, critical_value
-from glmlite.models.fit import Fit, Summary
-from glmlite.models.mle_likelihood import Likelihood
+from glmlite.inference.wald import critical_value
+from glmlite.models.fit import Fit
+from glmlite.models.summary import Summary
+from glmlite.progress import shows_progress
 from glmlite.report import summaries
 from glmlite.report.layout import Part
-from glmlite.solvers.maximise import Box, Maximum
+from glmlite.solvers.mle.box import Box
+from glmlite.solvers.mle.maximise import Maximum
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,11 +64,7 @@ class MleFit(Fit):
 
     @property
     def covariance_root(self) -> Floats:
-        maximum = self.maximum
-        root = np.zeros((len(maximum.x), len(maximum.x)))
-        root[:, : maximum.root.shape[1]] = maximum.root
-        root[maximum.singular | maximum.on_bound] = nan
-        return root
+        return covariance_root(self.maximum)
 
     @property
     def loglik(self) -> float:
@@ -93,6 +92,7 @@ class MleFit(Fit):
         """The mean of each row's distribution, under the data's index."""
         return self.predict()
 
+    @shows_progress
     def predict(self, newdata: object = None) -> "pd.Series[float]":
         """The mean of the distribution for `newdata`, or for the rows of the fit.
 
@@ -108,7 +108,8 @@ class MleFit(Fit):
             likelihood = likelihood.on(self.frame.for_new_data(newdata))
         return likelihood.frame.label(self._moments(likelihood, self.estimates)[0])
 
-    def residuals(self, type: str = "response") -> "pd.Series[float]":
+    @shows_progress
+    def residuals(self, type: str | None = None) -> "pd.Series[float]":
         """The response less its mean; for "pearson", scaled by its variance and weight.
 
         >>> from glmlite import mle
@@ -116,7 +117,7 @@ class MleFit(Fit):
         >>> mle("iq ~ dnorm(mu, 2)", dataIQ, start={"mu": 100}).residuals().round(1).tolist()
         [-2.4, -1.4, 0.6, 3.6, -0.4]
         """
-        type = match_choice("type", type, ("response", "pearson"))
+        type = match_choice("type", type or "response", ("response", "pearson"))
         mean, variance = self.moments(self.estimates)
         weights = 1.0 if self.frame.weights is None else self.frame.weights
         with np.errstate(all="ignore"):
@@ -135,9 +136,8 @@ class MleFit(Fit):
         if formula is not None:
             used = free_names(parse(update_formula(self.formula, formula)))
             for option in ("start", "fixed", "bounds"):
-                old = (
-                    dict(self.call.options[option]) if self.call.options[option] is not None else {}
-                )
+                given = self.call.options[option]
+                old = {} if given is None else dict(given)
                 changes.setdefault(option, {k: v for k, v in old.items() if k in used} or None)
         return super().update(formula, **changes)
 
@@ -158,7 +158,8 @@ class MleFit(Fit):
 
     def profile_bounds(self, chosen: Sequence[int], level: float) -> Floats:
         cutoff = critical_value(level, self.df_test)
-        return np.array([self._interval(index, cutoff) for index in chosen]).reshape(-1, 2)
+        ends = [parameter_interval(self.objective, self.maximum, index, cutoff) for index in chosen]
+        return np.array(ends).reshape(-1, 2)
 
     def parts(self) -> Sequence[Part]:
         return summaries.mle_fit(
@@ -214,68 +215,11 @@ class MleFit(Fit):
             mean, variance = density.moments(
                 likelihood.arguments(self.objective.parameters(estimates))
             )
-        return np.broadcast_to(mean, likelihood.frame.n), np.broadcast_to(
-            variance, likelihood.frame.n
-        )
-
-    def _interval(self, index: int, cutoff: float) -> list[float]:
-        profile, highest = Profile(self.objective, self.maximum, [index]), self.loglik
-
-        def root(value: float) -> float:
-            nonlocal highest
-            height = profile(np.array([value]))
-            highest = max(highest, height)
-            return sqrt(max(2 * (self.loglik - height), 0))
-
-        estimate = float(self.estimates[index])
-        error = float(np.hypot.reduce(self.covariance_root[index]))
-        error = error if error > 0 else 0.1 * (abs(estimate) or 1)
-        if self.maximum.singular[index]:
-            ends = self._wide_interval(root, index, cutoff)
-        else:
-            ends = profile_interval(root, estimate, error, cutoff)
-        if highest > self.loglik + 1e-3:
-            warn(
-                f"Profiling '{self.names[index]}' found a higher log-likelihood, {highest:.7g}, "
-                "than the fit's. Fit again from another start.",
-                ConvergenceWarning,
-            )
-        limits = float(self.box.low[index]), float(self.box.high[index])
-        return [
-            limit if isclose(end, limit, abs_tol=1e-9 * min(error, 1)) else end
-            for end, limit in zip(ends, limits, strict=True)
-        ]
-
-    def _wide_interval(self, root: SignedRoot, index: int, cutoff: float) -> tuple[float, float]:
-        """Search by orders of magnitude, since the estimate may have run off towards infinity."""
-        box = self.box[np.arange(len(self.names)) == index]
-
-        def value(free: float) -> float:
-            return float(box.inside(np.array([free]))[0])
-
-        with np.errstate(all="ignore"):
-            centre = float(box.free(self.estimates[[index]])[0])
-            step = 0.1 * max(abs(centre), 1)
-            low, high = sorted(
-                map(value, profile_interval(lambda free: root(value(free)), centre, step, cutoff))
-            )
-        return low, high
+        n = likelihood.frame.n
+        return np.broadcast_to(mean, n), np.broadcast_to(variance, n)
 
     def _logliks(self, grid: Mapping[str, Floats], profile: bool) -> Floats:
-        """A parameter in `fixed` can be varied too."""
-        objective, maximum = self.objective, self.maximum
-        if freed := [name for name in grid if name in objective.fixed]:
-            ranges = objective.likelihood.ranges()
-            low, high = np.array([ranges.get(name, (-np.inf, np.inf)) for name in freed]).T
-            box = Box(np.append(self.box.low, low), np.append(self.box.high, high))
-            maximum = replace(
-                maximum,
-                x=np.append(maximum.x, [objective.fixed[name] for name in freed]),
-                root=np.pad(maximum.root, ((0, len(freed)), (0, 0))),
-            )
-            objective = replace(objective, names=(*self.names, *freed), box=box)
-        height = Profile(objective, maximum, coefficient_positions(objective.names, list(grid)))
-        return np.array([height(point, profile) for point in np.column_stack(list(grid.values()))])
+        return grid_logliks(self.objective, self.maximum, grid, profile)
 
     def _draws(self, count: int, rng: np.random.Generator) -> Floats:
         density, n = self._density("simulate"), self.frame.n

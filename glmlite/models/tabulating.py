@@ -4,14 +4,16 @@ from math import nan
 
 from glmlite.errors import ModelError
 from glmlite.inference.squares import regression
-from glmlite.models.fit import Fit, Summary, named_fits
+from glmlite.models.fit import Fit
+from glmlite.models.functions import named_fits
 from glmlite.models.linear import LinearFit
+from glmlite.models.summary import Summary
 from glmlite.progress import shows_progress
 from glmlite.report.side_by_side import ModelColumn, ModelTable
 
 
 @shows_progress
-def model_table(*fits: Fit | Summary, digits: int = 3, **named: Fit | Summary) -> ModelTable:
+def model_table(*models: Fit | Summary, digits: int = 3, **named: Fit | Summary) -> ModelTable:
     """Models side by side, with `to_html`, `to_markdown`, `to_latex` and `to_frame`.
 
     Keywords name the models. For robust standard errors, pass `fit.summary(vcov=...)`.
@@ -35,8 +37,8 @@ def model_table(*fits: Fit | Summary, digits: int = 3, **named: Fit | Summary) -
     """
     if not isinstance(digits, int) or not 0 <= digits <= 15:
         raise ModelError(f"digits must be a whole number from 0 to 15, not {digits!r}.")
-    names = named_fits(fits, dict(named))[1]
-    return ModelTable(list(map(_column, (*fits, *named.values()), names)), digits)
+    names = named_fits(models, dict(named))[1]
+    return ModelTable(list(map(_column, (*models, *named.values()), names)), digits)
 
 
 def _column(model: Fit | Summary, name: str) -> ModelColumn:

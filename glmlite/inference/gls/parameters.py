@@ -1,6 +1,4 @@
-"""What a fitted covariance shows: its parameters, their intervals and its matrices."""
-
-from dataclasses import replace
+"""What a fitted covariance shows: its parameters and its matrices."""
 
 import numpy as np
 import pandas as pd
@@ -10,16 +8,11 @@ from glmlite.covariance import CorSymm
 from glmlite.covariance.form import label_at
 from glmlite.covariance.groups import check_dense
 from glmlite.covariance.model import Errors
-from glmlite.design import Design, Rows
-from glmlite.design.coding import Values
-from glmlite.errors import ModelError, warn
-from glmlite.frame import Matrix, ModelFrame
-from glmlite.frame.coercion import listed, numbers
-from glmlite.report.gls import Bounds, correlation_section, variance_section
+from glmlite.errors import ModelError
+from glmlite.frame import ModelFrame
+from glmlite.frame.coercion import listed
+from glmlite.report.gls import correlation_section, variance_section
 from glmlite.report.layout import Part
-from glmlite.solvers.gls import Estimate, involved
-
-_WHITENED = "(whitened)"
 
 
 def correlation_parameters(errors: Errors | None) -> "pd.Series[float]":
@@ -66,61 +59,6 @@ def sections(errors: Errors) -> list[Part]:
     return parts
 
 
-def parameter_bounds(estimate: Estimate, root: Floats, reach: float) -> dict[str, Bounds]:
-    """nlme's intervals: `reach` standard errors either way, on a scale without bounds."""
-    model, theta = estimate.errors.covariance, estimate.errors.theta
-    undefined = np.zeros(len(theta))
-    undefined[involved(estimate.flat)] = np.nan
-    found, own = {}, model.spans[0]
-    if (structure := model.correlation) is not None and own.stop:
-        centre, groups = theta[own], model.groups
-        jacobian = [
-            structure.to_interval_scale(centre + step, groups)
-            - structure.to_interval_scale(centre - step, groups)
-            for step in 1e-6 * np.eye(own.stop)
-        ]
-        margin = reach * np.linalg.norm(np.transpose(jacobian) @ root[own], axis=1) / 2e-6
-        scaled = structure.to_interval_scale(centre, groups)
-        lower, upper = (
-            structure.from_interval_scale(scaled + side * margin, groups) + undefined[own]
-            for side in (-1, 1)
-        )
-        values = structure.values(centre, groups)
-        found["Correlation structure"] = Bounds(model.names[0], lower, values, upper)
-        if ((lower > values) | (upper < values)).any():
-            _warn_of_crossed_limits(estimate, root[own], reach)
-    names = [name for names in model.names[1:] for name in names]
-    if names:
-        limits = []
-        for strata, span in zip(model.variances, model.spans[1:], strict=True):
-            middle = strata.parameters(theta[span])
-            moves = [strata.parameters(theta[span] + 1e-6 * s) - middle for s in root[span].T]
-            margin = reach * np.linalg.norm(moves, axis=0) / 1e-6
-            margin[strata.free] += undefined[span]
-            limits.append([strata.values(theta[span], s * margin)[strata.free] for s in (-1, 0, 1)])
-        found["Variance function"] = Bounds(names, *np.hstack(limits))
-    return found
-
-
-def _warn_of_crossed_limits(estimate: Estimate, root: Floats, reach: float) -> None:
-    errors = estimate.errors
-    values = correlation_parameters(errors)
-
-    def moved(step: Floats) -> Floats:
-        theta = errors.theta + np.pad(step, (0, len(errors.theta) - len(step)))
-        return np.asarray(correlation_parameters(replace(errors, theta=theta)))
-
-    spread = np.linalg.norm([moved(1e-6 * s) - moved(-1e-6 * s) for s in root.T], axis=0) / 2e-6
-    limits = [
-        f"{name} {value - margin:.4g} to {value + margin:.4g}"
-        for name, value, margin in zip(values.index, values, reach * spread, strict=True)
-    ]
-    warn(
-        "As in nlme, the ARMA limits are those of the partial autocorrelations, converted "
-        f"together, and here they miss the estimate. Wald intervals are {', '.join(limits)}."
-    )
-
-
 def group_covariance(
     errors: Errors, frame: ModelFrame, individual: int | str
 ) -> tuple[Ints, Floats]:
@@ -146,26 +84,3 @@ def group_covariance(
     matrix = structure.correlations(model.correlation_theta(errors.theta), groups, separations)
     sd = errors.sd[groups.rows[places]]
     return groups.rows[places], matrix * sd * sd[:, None]
-
-
-class _WhitenedDesign(Design):
-    """A design whose columns are all dense, and come ready-made among the variables."""
-
-    def __init__(self, design: Design) -> None:
-        vars(self).update(vars(design))
-        self.pieces, self.dense_columns, self.dense_width = [], slice(0, self.width), self.width
-
-    def dense(self, values: Values, n: int) -> Floats:
-        return numbers(values[_WHITENED])
-
-
-def whiten_rows(rows: Rows, errors: Errors) -> Rows:
-    """The same rows, with the design and the response (less any offset) whitened."""
-    frame = rows.frame
-    response = rows.collect(lambda b: b.y if b.offset is None else b.y - b.offset)
-    white = errors.whiten(np.vstack([rows.matrix(), response]))
-    values = frame.values | {
-        _WHITENED: Matrix(white[:-1], tuple(rows.design.names)),
-        frame.terms.response or "": white[-1],
-    }
-    return Rows(replace(frame, values=values, offset=None), _WhitenedDesign(rows.design))

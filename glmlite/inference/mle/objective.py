@@ -1,14 +1,16 @@
-"""What `mle` maximises, over all its parameters or with some held."""
+"""What `mle` maximises, and its maximum."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from math import isfinite, nan
+from dataclasses import dataclass, replace
+from math import nan
 
 import numpy as np
 
 from glmlite.arrays import Floats
-from glmlite.models.mle_likelihood import Likelihood, Parameters
-from glmlite.solvers.maximise import Box, Maximum, climb
+from glmlite.inference.mle.likelihood import Likelihood, Parameters
+from glmlite.solvers.mle.box import Box
+from glmlite.solvers.mle.maximise import Maximum, maximise, maximise_nearby
+
+SAMPLE_ROWS = 5000  # on much more data than this, a sample finds the start
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,33 +30,20 @@ class Objective:
             return self.likelihood.total(self.parameters(x))
 
 
-class Profile:
-    """The highest log-likelihood with some parameters held. Each search starts from the last."""
+def find_maximum(objective: Objective, start: Floats) -> Maximum:
+    """Climb from `start`, or on large data from the maximum of a sample."""
+    likelihood, box = objective.likelihood, objective.box
+    if likelihood.density is not None and likelihood.frame.n >= 4 * SAMPLE_ROWS:
+        sample = likelihood.thinned(likelihood.frame.n // SAMPLE_ROWS | 1)
+        rough = maximise(replace(objective, likelihood=sample), start, box)
+        if rough.is_proper and objective(rough.x) > objective(start):
+            return maximise_nearby(objective, rough.x, box)
+    return maximise(objective, start, box)
 
-    def __init__(self, objective: Objective, maximum: Maximum, held: Sequence[int]) -> None:
-        self.objective, self.peak, self.held = objective, maximum.x, list(held)
-        self.others = ~np.isin(np.arange(len(self.peak)), self.held)
-        self.box = objective.box[self.others]
-        self.drift = maximum.root @ np.linalg.pinv(maximum.root[self.held])
-        self.last = self.peak
 
-    def __call__(self, values: Floats, refit: bool = True) -> float:
-        x, others = self.peak.copy(), self.others
-        x[self.held] = values
-        if not self.objective.box.holds(x):
-            return nan
-
-        def at(part: Floats) -> float:
-            x[others] = part
-            return self.objective(x)
-
-        if not refit or not others.any():
-            return self.objective(x)
-        predicted = self.last + self.drift @ (values - self.last[self.held])
-        starts = [start[others] for start in (self.peak, self.last, predicted)]
-        heights = [at(start) if self.box.holds(start) else nan for start in starts]
-        best = int(np.argmax(np.nan_to_num(heights, nan=-np.inf)))
-        x[others], height = climb(at, starts[best], self.box)
-        if isfinite(height):
-            self.last = x
-        return float(np.fmax(height, heights[best]))
+def covariance_root(maximum: Maximum) -> Floats:
+    """A square root of the covariance; NaN for a parameter that has no standard error."""
+    root = np.zeros((len(maximum.x), len(maximum.x)))
+    root[:, : maximum.root.shape[1]] = maximum.root
+    root[maximum.singular | maximum.on_bound] = nan
+    return root

@@ -2,21 +2,22 @@
 
 from collections.abc import Mapping
 from math import prod
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from glmlite.arrays import Floats
-from glmlite.design import Block
 from glmlite.distributions.law import Seed
 from glmlite.errors import LimitError, ModelError
 from glmlite.frame import Factor, ModelFrame
-from glmlite.inference.likelihood.surface import linear_logliks
-from glmlite.inference.protocol import GlsModel, LinearModel
-from glmlite.plots.surface import Surface
+from glmlite.inference.likelihood.simulation import draw_responses
+from glmlite.inference.protocol import LinearModel
 from glmlite.progress import shows_progress
+
+if TYPE_CHECKING:
+    from glmlite.plots.surface import Surface
 
 MOST_GRID_POINTS = 1_000_000
 MOST_DRAWS = 500_000_000
@@ -35,7 +36,7 @@ class Exploring:
         *,
         profile: bool = True,
         **named: ArrayLike,
-    ) -> Surface:
+    ) -> "Surface":
         """The log-likelihood over a grid of one or two parameters.
 
         Name them by keyword, or in a dict for names such as "(Intercept)". A normal model also
@@ -50,6 +51,8 @@ class Exploring:
         1  0.5  -7.422
         2  1.0  -3.527
         """
+        from glmlite.plots.surface import Surface
+
         if not isinstance(grids, Mapping | None) or not 1 <= len({**(grids or {}), **named}) <= 2:
             raise ModelError("surface needs a grid for one or two parameters, as in x=[0, 1, 2].")
         axes = {name: _axis(name, grid) for name, grid in {**(grids or {}), **named}.items()}
@@ -90,31 +93,13 @@ class Exploring:
         return table
 
     def _logliks(self, grid: Mapping[str, Floats], profile: bool) -> Floats:
+        from glmlite.inference.likelihood.surface import linear_logliks
+
         fit = cast(LinearModel, cast(LinearModel, self).by_maximum_likelihood())
         return linear_logliks(fit, grid, profile)
 
     def _draws(self, count: int, rng: np.random.Generator) -> Floats:
-        """One simulation to a row."""
-        fit = cast(LinearModel, self)
-        family, beta = fit.family, fit.solution.beta
-        if not (family.discrete or fit.df_residual):
-            raise ModelError("The fit has no residual degrees of freedom to estimate its noise.")
-
-        def describe(block: Block) -> Floats:
-            mu = family.link.inverse(block.linear_predictor(beta))[0]
-            if block.trials is None:
-                return np.array([mu, block.prior_weights, np.ones(len(block))])
-            return np.array([mu, block.trials, block.trials])
-
-        mu, weights, trials = fit.rows.collect(describe)
-        shape = count, len(mu)
-        if fit.kind == "gls":
-            noise = cast(GlsModel, fit).colour_noise(rng.standard_normal(shape).T)
-            return np.asarray(mu + noise.T)
-        draws = family.random(
-            np.broadcast_to(mu, shape), np.broadcast_to(weights, shape), fit.dispersion, rng
-        )
-        return draws if (trials == 1).all() else np.rint(draws * trials)
+        return draw_responses(cast(LinearModel, self), count, rng)
 
 
 def _axis(name: str, grid: ArrayLike) -> Floats:

@@ -1,43 +1,21 @@
 """A fit's tests of linear hypotheses and its marginal means."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
-from glmlite.formula import Text
-from glmlite.inference.hypotheses.joint_test import joint_test
 from glmlite.inference.hypotheses.linear_functions import Estimator
-from glmlite.inference.hypotheses.reading import Hypothesis, Numbers, read_hypotheses
-from glmlite.inference.hypotheses.simultaneous import SimultaneousTests, simultaneous_tests
-from glmlite.inference.means.honest_differences import HonestDifferences, honest_differences
-from glmlite.inference.means.marginal_means import Means
-from glmlite.inference.means.satterthwaite import variance_slopes
 from glmlite.inference.robust.sandwich import Vcov
-from glmlite.plots.means import plot_means
 from glmlite.progress import shows_progress
 from glmlite.report.table import Table
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from glmlite.models.gls_fit import GlsFit
+    from glmlite.inference.hypotheses.reading import Hypothesis, Numbers
+    from glmlite.inference.hypotheses.simultaneous import SimultaneousTests
+    from glmlite.inference.means.honest_differences import HonestDifferences
     from glmlite.models.linear import LinearFit
-
-
-class MarginalMeans(Means):
-    """What `emmeans` returns."""
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw each mean with its interval, in one colour for each block.
-
-        >>> from glmlite import lm
-        >>> fit = lm("y ~ g", {"y": [1, 2, 4, 7], "g": ["a", "a", "b", "b"]})
-        >>> fit.emmeans("g").plot().get_ylabel()
-        'y'
-        """
-        frame, count = self.to_frame(), len(self.labels) + len(self.groups)
-        levels, intervals = frame.iloc[:, :count], frame.iloc[:, [count, -2, -1]]
-        return plot_means(levels, intervals, by=list(self.groups), label=self.response, ax=ax)
+    from glmlite.models.verbs.marginal_means import MarginalMeans
 
 
 class Hypothesising:
@@ -64,6 +42,9 @@ class Hypothesising:
         1       4  1.20  NaN        NaN    NaN     NaN
         2       3  1.17  1.0       0.03  0.077   0.799
         """
+        from glmlite.inference.hypotheses.joint_test import joint_test
+        from glmlite.inference.hypotheses.reading import read_hypotheses
+
         fit = cast("LinearFit", self)
         hypotheses = read_hypotheses(fit, hypothesis, rhs)
         return joint_test(fit, hypotheses, Estimator.of(fit, vcov, cluster), test)
@@ -92,6 +73,9 @@ class Hypothesising:
         b - a       4.0       1.354    2.954     0.097
         c - a       7.0       1.354    5.170     0.023
         """
+        from glmlite.inference.hypotheses.reading import read_hypotheses
+        from glmlite.inference.hypotheses.simultaneous import simultaneous_tests
+
         fit = cast("LinearFit", self)
         return simultaneous_tests(
             fit,
@@ -99,7 +83,7 @@ class Hypothesising:
             Estimator.of(fit, vcov, cluster),
             adjust=adjust,
             alternative=alternative,
-            call=self._call_lines(),
+            call=fit._call_lines(),
         )
 
     @shows_progress
@@ -127,10 +111,11 @@ class Hypothesising:
         <BLANKLINE>
         Confidence level used: 0.95
         """
+        from glmlite.models.verbs.marginal_means import MarginalMeans
+
         fit = cast("LinearFit", self)
         estimator = Estimator.of(fit, vcov, cluster)
-        estimate = cast("GlsFit", fit).estimate if fit.kind == "gls" else None
-        slopes = variance_slopes(fit, estimate) if estimate and not estimator.notes else None
+        slopes = None if estimator.notes else fit._variance_slopes()
         return MarginalMeans.of(
             fit, specs, estimator, by=by, at=at, type=type, level=level, variance_slopes=slopes
         )
@@ -153,13 +138,7 @@ class Hypothesising:
         >>> fit.tukey_hsd("g").to_frame()["diff"].round(1).to_dict()
         {'b-a': 4.0, 'c-a': 7.0, 'c-b': 3.0}
         """
+        from glmlite.inference.means.honest_differences import honest_differences
+
         fit = cast("LinearFit", self)
         return honest_differences(fit, term, level, Estimator.of(fit, vcov, cluster))
-
-    def _call_lines(self) -> list[str]:
-        fit = cast("LinearFit", self)
-        if fit.kind != "gls":
-            return fit.call.lines(fit.kind)
-        call = replace(fit.call, options={**fit.call.options, "method": None})
-        first, *rest = call.lines("gls", **({} if fit.restricted else {"method": Text("ML")}))
-        return [first.replace("formula", "model", 1), *rest]

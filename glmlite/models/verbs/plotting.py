@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Literal, cast
 
 from glmlite.inference.robust.sandwich import Vcov
 from glmlite.inference.wald import coefficient_positions
-from glmlite.plots import coefficients, curves, diagnostics, squares
 from glmlite.progress import shows_progress
 
 if TYPE_CHECKING:
@@ -29,6 +28,8 @@ class Plotting:
         >>> [ax.get_title() for ax in lm("y ~ x", datasets.line).plot().axes]
         ['Residuals vs Fitted', 'Q-Q Residuals', 'Scale-Location', 'Residuals vs Leverage']
         """
+        from glmlite.plots import diagnostics
+
         fit = cast("LinearFit", self)
         return diagnostics.plot_diagnostics(fit, fit._influence, which, ax)
 
@@ -52,6 +53,8 @@ class Plotting:
         >>> glm("n ~ x", datasets.counts, family="poisson").plot_fit().get_title()
         'Fitted mean, 95% confidence interval'
         """
+        from glmlite.plots import curves
+
         fit = cast("LinearFit", self)
         return curves.plot_fit(fit, x, by, interval=interval, level=level, ax=ax)
 
@@ -63,6 +66,8 @@ class Plotting:
         >>> [ax.get_title() for ax in lm("y ~ x", datasets.line).plot_sums_of_squares().axes]
         ['Total: SS = 44.796', 'Model: SS = 16.865', 'Residual: SS = 27.932']
         """
+        from glmlite.plots import squares
+
         return squares.plot_sums_of_squares(cast("LinearFit", self), ax)
 
     @shows_progress
@@ -84,6 +89,8 @@ class Plotting:
         >>> lm("y ~ x", datasets.line).plot_coefficients().get_xlabel()
         'Estimate and 95% interval'
         """
+        from glmlite.plots import coefficients
+
         fit = cast("LinearFit", self)
         estimates = fit.coef.iloc[coefficient_positions(fit.names, parm)].dropna()
         if parm is None and len(estimates) > 1:

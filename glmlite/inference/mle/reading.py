@@ -1,98 +1,20 @@
-"""An `mle` formula on its data, as a function of the parameters.
-
-Each part of the formula without a parameter, such as `log(x)`, is a variable of the model frame.
-It is evaluated once, loses its missing rows and is frozen for `predict`, as in any other model.
-"""
+"""From an `mle` formula, or a Python function, to its likelihood."""
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
-from functools import partial
-from math import inf, nan
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from glmlite import formula as syntax
-from glmlite.arrays import Floats
 from glmlite.errors import FormulaError, ModelError, did_you_mean
 from glmlite.formula import Name, Node, Terms, deparse, fold, free_names, parse, sides
 from glmlite.formula.tree import call as applied
 from glmlite.formula.tree import postorder, with_args
-from glmlite.frame import Data, Evaluator, ModelFrame, model_frame
-from glmlite.frame import coercion as co
-from glmlite.frame.values import Value
-from glmlite.inference.mle.densities import MOMENTS, POSITIVE, Density, Range
-from glmlite.models.call import Call
-from glmlite.models.response import require_numbers
-
-Parameters = Mapping[str, float]
-
-_NO_DATA = Data(None)
-
-
-@dataclass(frozen=True, eq=False)
-class Likelihood:
-    """The log-likelihood of each row: a known `density` of the response, or else `expression`."""
-
-    frame: ModelFrame
-    expression: Node
-    density: Density | None
-    known: Mapping[str, Value]  # the variables and constants that the expression names
-    weights: Floats | None
-
-    @property
-    def _evaluator(self) -> Evaluator:
-        return _evaluator_with(self.frame.data.functions)
-
-    @property
-    def y(self) -> Floats:
-        return co.vector(self.known[self.frame.terms.response or ""])
-
-    def arguments(self, parameters: Parameters) -> dict[str, Floats]:
-        """The values of the density's arguments."""
-        assert self.density is not None
-        names, numbers = {**self.known, **parameters}, self._evaluator.numbers
-        return {name: numbers(node, names) for name, node in self.density.arguments.items()}
-
-    def by_row(self, parameters: Parameters) -> Floats:
-        """Each row's log-likelihood, before weighting."""
-        if self.density is None:
-            return self._evaluator.numbers(self.expression, {**self.known, **parameters})
-        return self.density.log(self.y, self.arguments(parameters))
-
-    def total(self, parameters: Parameters) -> float:
-        """NaN where the parameters are outside the domain of a user's function."""
-        try:
-            rows = self.by_row(parameters)
-        except FormulaError as error:
-            if not isinstance(error.__cause__, ValueError | ArithmeticError):
-                raise
-            return nan
-        return float(rows.sum() if self.weights is None else rows @ self.weights)
-
-    def on(self, frame: ModelFrame) -> "Likelihood":
-        """With the variables of another frame."""
-        return replace(self, frame=frame, known={**self.known, **frame.values})
-
-    def thinned(self, every: int) -> "Likelihood":
-        """On one row in `every`."""
-        frame = self.frame.keep(np.arange(self.frame.n) % every == 0)
-        return replace(self.on(frame), weights=frame.weights)
-
-    def ranges(self) -> dict[str, Range]:
-        """The names whose place in the formula confines them, such as `s` in `sd = s`."""
-        ranges = {
-            node.args[0].name: POSITIVE
-            for node, _ in postorder(self.expression)
-            if isinstance(node, syntax.Call) and node.function in ("sqrt", "log")
-            if node.args and isinstance(node.args[0], Name)
-        }
-        for argument, node in self.density.arguments.items() if self.density else ():
-            if isinstance(node, Name) and self.density:
-                low, high = ranges.get(node.name, (-inf, inf))
-                own_low, own_high = self.density.range_of(argument)
-                ranges[node.name] = max(low, own_low), min(high, own_high)
-        return ranges
+from glmlite.frame import Data, Evaluator, model_frame
+from glmlite.inference.mle.densities import MOMENTS, Density
+from glmlite.inference.mle.likelihood import Likelihood, Parameters, evaluator_with
 
 
 def formula_of(function: Callable[..., object], given: Collection[str]) -> tuple[str, str]:
@@ -113,10 +35,14 @@ def formula_of(function: Callable[..., object], given: Collection[str]) -> tuple
     return name, deparse(applied("~", syntax.Call(name, tuple(names), args=tuple(arguments))))
 
 
-def likelihood_of(call: Call, parameters: Parameters) -> Likelihood:
-    """Read the formula and evaluate its variables. `parameters` are starting and fixed values."""
-    data = call.data
-    left, right = _sides(call)
+def likelihood_of(
+    formula: str, data: Data, parameters: Parameters, options: Mapping[str, Any]
+) -> Likelihood:
+    """Read the formula and evaluate its variables.
+
+    `parameters` are the starting and fixed values, and `options` are those of `model_frame`.
+    """
+    left, right = _sides(formula, data.functions)
     evaluator = Evaluator(data)
     variables: dict[str, Node] = {}
     response = None
@@ -133,27 +59,23 @@ def likelihood_of(call: Call, parameters: Parameters) -> Likelihood:
     n = evaluator.n or max(map(len, values.values()), default=None)
     variables |= {label: parts[label] for label, value in values.items() if len(value) == n}
     if n is None:  # a function that holds its own data
-        rows = _evaluator_with(data.functions).numbers(expression, parameters)
+        rows = evaluator_with(data.functions).numbers(expression, parameters)
         data = Data.capture({"row": np.arange(len(rows))}, data.functions)
     predictors = tuple(label for label in variables if label in parts)
-    formula = deparse(parse(call.formula))
-    terms = Terms(formula, response, variables, (), (), False, (), predictors)
-    options = {name: call.options[name] for name in ("weights", "subset", "na_action")}
+    terms = Terms(deparse(parse(formula)), response, variables, (), (), False, (), predictors)
     frame = model_frame(terms, data, **options)
     density = None
     if response is not None:
         if right.function in data.functions:
             expression = _own_density(expression, response, data.functions[right.function])
         else:
-            require_numbers(frame)
             Density.of(right)  # so that a complaint quotes the formula as it was written
             density = Density.of(expression)
     return Likelihood(frame, expression, density, {**values, **frame.values}, frame.weights)
 
 
-def _sides(call: Call) -> tuple[Node | None, syntax.Call]:
-    left, right = sides(parse(call.formula)) or (None, None)
-    own = call.data.functions
+def _sides(formula: str, own: Collection[str]) -> tuple[Node | None, syntax.Call]:
+    left, right = sides(parse(formula)) or (None, None)
     if isinstance(right, syntax.Call):
         if right.function in own or (left is not None and right.function in MOMENTS):
             return left, right
@@ -165,7 +87,7 @@ def _sides(call: Call) -> tuple[Node | None, syntax.Call]:
             )
     raise FormulaError(
         "mle needs a response and its distribution, as in 'y ~ dnorm(mean = a + b * x, sd = s)', "
-        f"not {call.formula[:80]!r}. The densities are {', '.join(MOMENTS)}."
+        f"not {formula[:80]!r}. The densities are {', '.join(MOMENTS)}."
     )
 
 
@@ -222,16 +144,3 @@ def _own_density(call: syntax.Call, response: str, function: Callable[..., objec
     if "log" in inspect.signature(function).parameters:
         return syntax.Call(call.function, (*names, "log"), args=(*args, syntax.Constant("TRUE")))
     return applied("log", syntax.Call(call.function, names, args=args))
-
-
-def _evaluator_with(functions: Mapping[str, Callable[..., object]]) -> Evaluator:
-    return Evaluator(_NO_DATA, {name: partial(_on_scalars, f) for name, f in functions.items()})
-
-
-def _on_scalars(function: Callable[..., object], /, *args: object, **keywords: object) -> object:
-    """Call a user's function with each parameter as a number, not an array of one."""
-
-    def plain(value: object) -> object:
-        return value[0] if isinstance(value, np.ndarray) and value.shape == (1,) else value
-
-    return function(*map(plain, args), **{name: plain(value) for name, value in keywords.items()})
