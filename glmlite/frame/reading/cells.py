@@ -56,7 +56,7 @@ class CellSource(Source):
 
         def refuse(amount: str) -> str:
             shown = f"left(concat_ws(', ', {', '.join(cells)}), 80)"
-            problem = f"has {amount} cells than the header. Correct it, or delete it if a note."
+            problem = f"has {amount} cells than the header. If it is a note, delete it."
             return f"error('row ' || n || ' (' || {shown} || ') {problem}')"
 
         # A first cell that starts with a visible character spares the slow test for a blank row.
