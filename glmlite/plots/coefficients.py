@@ -64,8 +64,8 @@ def _ratio_ticks(ax: "Axes") -> None:
 
     decades = np.ptp(np.log10(ax.get_xlim()))
     locator: ticker.Locator
-    if decades < 0.3:
-        locator = ticker.MaxNLocator(6)
+    if decades < 0.6:
+        locator = ticker.MaxNLocator(7, steps=[1, 2, 5, 10])
     elif decades < 1:
         locator = ticker.LogLocator(subs=(1, 1.5, 2, 3, 5, 7))
     else:

@@ -225,7 +225,8 @@ def _settle_limits(ax: "Axes", *, from_zero: bool = False) -> None:
     ax.margins(0.05, 0.13)
     ax.locator_params("x", nbins=6)
     ax.set_xlim(ax.get_xlim())
-    ax.set_ylim(0 if from_zero else ax.get_ylim()[0], ax.get_ylim()[1])
+    bottom, top = ax.get_ylim()
+    ax.set_ylim(-0.02 * top if from_zero else bottom, top)  # a point at zero is drawn whole
 
 
 def _mark_contour(ax: "Axes", text: str, x: float, y: float, *, on_top: bool) -> None:
