@@ -15,7 +15,7 @@ def central_differences(
     """The derivative by each entry of theta, one to a row."""
     moves = step * np.eye(len(theta))
     changes = [function(theta + move) - function(theta - move) for move in moves]
-    return np.array(changes) / (2 * step)
+    return np.asarray(np.array(changes) / (2 * step))
 
 
 def unremarkable(count: int) -> Floats:

@@ -55,7 +55,7 @@ class _Barrier:
     def minimise(self, solver: LeastSquares, start: Floats, pull: Floats) -> Floats:
         """The minimum of the barriers less `pull @ beta`."""
         return damped_newton(
-            lambda beta: self.height(solver.rows, beta)[0] - pull @ (beta - start),
+            lambda beta: self.height(solver.rows, beta)[0] - float(pull @ (beta - start)),
             lambda beta: self.newton(solver, beta, pull)[:2],
             start,
             enough=5e-4,
