@@ -25,10 +25,8 @@ from glmlite.families import (
     Tweedie,
 )
 from glmlite.frame.reading import open_table, read_data
-from glmlite.models.criteria import aic, bic
 from glmlite.models.functions import anova, summary, update
 from glmlite.models.glm import glm
-from glmlite.models.glm_nb import glm_nb
 from glmlite.models.lm import lm
 from glmlite.models.matrix import model_matrix
 
@@ -50,6 +48,8 @@ if typing.TYPE_CHECKING:
         varIdent,
         varPower,
     )
+    from glmlite.models.criteria import aic, bic
+    from glmlite.models.glm_nb import glm_nb
     from glmlite.models.gls import gls
     from glmlite.models.mle import mle
     from glmlite.models.tabulating import model_table
@@ -102,6 +102,9 @@ __all__ = [
 
 # These load on first use, so that a script with only lm and glm does not wait for them.
 _HOMES = {
+    "aic": "models.criteria",
+    "bic": "models.criteria",
+    "glm_nb": "models.glm_nb",
     "gls": "models.gls",
     "mle": "models.mle",
     "model_table": "models.tabulating",

@@ -50,7 +50,8 @@ class Call:
         """R's `update`."""
         new_data = changes.pop("data", None)
         functions = {**self.data.functions, **(changes.pop("functions", None) or {})}
-        for name in changes.keys() - self.options.keys():
+        if unknown := changes.keys() - self.options.keys():
+            name = min(unknown)
             advice = did_you_mean(name, [*self.options, "data", "functions"])
             raise ModelError(f"This model has no option {name!r}.{advice}")
         names = {key: name for key, name in self.option_names.items() if key not in changes}

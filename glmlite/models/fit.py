@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf, log
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
@@ -13,7 +13,6 @@ from glmlite.arrays import Floats
 from glmlite.errors import ModelError, match_choice
 from glmlite.frame import ModelFrame
 from glmlite.inference import wald
-from glmlite.inference.comparing.comparison import Comparison
 from glmlite.inference.comparing.deviance import Test
 from glmlite.inference.protocol import Kind, Model
 from glmlite.inference.robust.sandwich import Vcov, describe_covariance
@@ -26,6 +25,9 @@ from glmlite.report.base import Report
 from glmlite.report.labels import as_index
 from glmlite.report.layout import Part
 from glmlite.report.table import Table
+
+if TYPE_CHECKING:
+    from glmlite.inference.comparing.comparison import Comparison
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -156,7 +158,7 @@ class Fit(Tidying, Exploring, Report):
     @shows_progress
     def anova(
         self, *others: "Fit | Summary", test: Test = None, type: int | str = 1
-    ) -> Table | Comparison:
+    ) -> "Table | Comparison":
         """This model's table of terms, or its comparison with `others`. See `glmlite.anova`.
 
         >>> from glmlite import lm

@@ -1,16 +1,18 @@
 """R's generic functions, which take fits or their summaries."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from glmlite.errors import ModelError
 from glmlite.frame import caller_name
-from glmlite.inference.comparing.comparison import Comparison, compare
 from glmlite.inference.comparing.deviance import Test
 from glmlite.models.fit import Fit
 from glmlite.models.summary import Summary
 from glmlite.progress import shows_progress
 from glmlite.report.table import Table
+
+if TYPE_CHECKING:
+    from glmlite.inference.comparing.comparison import Comparison
 
 
 def named_fits(models: Sequence[object], named: dict[str, object]) -> tuple[list[Fit], list[str]]:
@@ -33,7 +35,7 @@ def named_fits(models: Sequence[object], named: dict[str, object]) -> tuple[list
 @shows_progress
 def anova(
     *models: Fit | Summary, test: Test = None, type: int | str = 1, **named: Fit | Summary
-) -> Table | Comparison:
+) -> "Table | Comparison":
     """R's `anova`: the terms of one model, or a comparison of several.
 
     A comparison tests each model against the one before it and reports AIC and BIC. Keywords name
@@ -49,6 +51,8 @@ def anova(
               Df Sum Sq Mean Sq F value Pr(>F)
     Residuals  4   21.2     5.3
     """
+    from glmlite.inference.comparing.comparison import compare
+
     fits, names = named_fits(models, dict(named))
     if len(fits) == 1:
         return fits[0].term_table(test, type)

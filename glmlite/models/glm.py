@@ -62,7 +62,10 @@ def glm(
     """
     return _fit(
         Call.of(
-            *(_fit, formula, data, functions),
+            _fit,
+            formula,
+            data,
+            functions,
             family=family,
             weights=weights,
             subset=subset,
@@ -198,8 +201,12 @@ class GlmFit(LinearFit):
     def _deviances(self) -> summaries.Deviances:
         df_null = self.nobs - self.rows.design.intercept
         return summaries.Deviances(
-            *(self.null_deviance, df_null, self.deviance, self.df_residual),
-            *(self.aic, self.frame.n_missing),
+            self.null_deviance,
+            df_null,
+            self.deviance,
+            self.df_residual,
+            self.aic,
+            self.frame.n_missing,
         )
 
     def _notes(self) -> list[str]:

@@ -48,7 +48,10 @@ def glm_nb(
         last = {"link": link} | last
     return _fit(
         Call.of(
-            *(_fit, formula, data, functions),
+            _fit,
+            formula,
+            data,
+            functions,
             weights=weights,
             subset=subset,
             na_action=na_action,
@@ -105,4 +108,4 @@ class NegativeBinomialFit(GlmFit):
             "theta is on the boundary: it has no finite estimate, because the counts vary no more "
             "than a Poisson's. Use glm with family='poisson'."
         )
-        return super()._notes() + [note] * self.dispersion_fit.unbounded
+        return [*super()._notes(), note] if self.dispersion_fit.unbounded else super()._notes()

@@ -50,7 +50,10 @@ def gls(
     """
     return _fit(
         Call.of(
-            *(_fit, formula, data, functions),
+            _fit,
+            formula,
+            data,
+            functions,
             correlation=correlation,
             weights=weights,
             subset=subset,

@@ -230,7 +230,10 @@ class GlsFit(LinearFit):
         else:
             residuals = Residuals(quartiles(self._residuals("pearson")))
         return gls_summary(
-            *(self._outline(), summary.tests, root @ root.T, residuals),
+            self._outline(),
+            summary.tests,
+            root @ root.T,
+            residuals,
             aic=self.aic,
             bic=self.bic,
             deviations=deviations,
@@ -279,7 +282,11 @@ class GlsFit(LinearFit):
         return GlsOutline(
             self.formula,
             self.call.data.name if self.call.has_data else "NULL",
-            *(self.restricted, self.loglik, self.sigma, self.nobs, self.df_residual),
+            self.restricted,
+            self.loglik,
+            self.sigma,
+            self.nobs,
+            self.df_residual,
             subset=None if subset is None else deparse(subset),
             structures=parameters.sections(self.errors) if self.errors else (),
         )

@@ -17,10 +17,8 @@ from glmlite.families import Family
 from glmlite.frame import ModelFrame
 from glmlite.inference import prediction
 from glmlite.inference.comparing.deviance import Test
-from glmlite.inference.comparing.marginal import marginal_anova
 from glmlite.inference.comparing.sequential import sequential_anova
 from glmlite.inference.diagnostics.residuals import residual_function
-from glmlite.inference.likelihood.profile import profile_coefficients
 from glmlite.inference.protocol import Model
 from glmlite.inference.robust.sandwich import Vcov, shifted_root
 from glmlite.models.call import Call
@@ -143,6 +141,8 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
         return True
 
     def term_table(self, test: Test, type: int | str) -> Table:
+        from glmlite.inference.comparing.marginal import marginal_anova
+
         type = match_choice("type", type, _ANOVA_TYPES)
         if _ANOVA_TYPES[type] == 1:
             return sequential_anova(self, test)
@@ -152,6 +152,8 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
         return self.rows.design.unshift(shifted_root(self, vcov, cluster))
 
     def profile_bounds(self, chosen: Sequence[int], level: float) -> Floats:
+        from glmlite.inference.likelihood.profile import profile_coefficients
+
         return profile_coefficients(self, chosen, level)
 
     @shows_progress

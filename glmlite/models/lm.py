@@ -62,7 +62,10 @@ def lm(
     """
     return _fit(
         Call.of(
-            *(_fit, formula, data, functions),
+            _fit,
+            formula,
+            data,
+            functions,
             subset=subset,
             weights=weights,
             na_action=na_action,

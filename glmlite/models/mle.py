@@ -60,7 +60,10 @@ def mle(
         functions, formula = {**(functions or {}), name: formula}, text
     return _fit(
         Call.of(
-            *(_fit, formula, data, functions),
+            _fit,
+            formula,
+            data,
+            functions,
             start=start or None,
             fixed=fixed or None,
             bounds=bounds,

@@ -77,7 +77,7 @@ class MleFit(Fit):
     @property
     def nobs(self) -> int:
         """The number of rows used; 0 if a Python function keeps them to itself."""
-        return self.frame.n * self.rows_are_counted
+        return self.frame.n if self.rows_are_counted else 0
 
     @property
     def bic(self) -> float:

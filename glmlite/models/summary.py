@@ -10,7 +10,6 @@ import pandas as pd
 from glmlite.advice import without_plumbing
 from glmlite.arrays import Floats
 from glmlite.inference import wald
-from glmlite.inference.comparing.comparison import Comparison
 from glmlite.inference.comparing.deviance import Test
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.squares import regression
@@ -22,6 +21,7 @@ from glmlite.report.summaries import Coefficients
 from glmlite.report.table import Table
 
 if TYPE_CHECKING:
+    from glmlite.inference.comparing.comparison import Comparison
     from glmlite.models.fit import Fit
 
 
@@ -79,7 +79,7 @@ class Summary(Report):
 
     def anova(
         self, *others: "Fit | Summary", test: Test = None, type: int | str = 1
-    ) -> Table | Comparison:
+    ) -> "Table | Comparison":
         """The same as the fit's `anova`.
 
         >>> from glmlite import lm

@@ -54,6 +54,8 @@ def _column(model: Fit | Summary, name: str) -> ModelColumn:
         "BIC": fit.bic,
     }
     notes = [summary.covariance_note] if summary.covariance_note else []
-    notes += ["Log-likelihood, AIC and BIC are by REML"] * fit.restricted
-    notes += ["The fit did not converge"] * (not fit.converged)
+    if fit.restricted:
+        notes.append("Log-likelihood, AIC and BIC are by REML")
+    if not fit.converged:
+        notes.append("The fit did not converge")
     return ModelColumn(name, fit.frame.terms.response or "", summary.tests, statistics, notes)

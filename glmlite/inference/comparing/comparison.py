@@ -63,7 +63,7 @@ class Comparison(Report):
     def parts(self) -> list[Part]:
         parts = self.likelihoods.parts()
         if self.table is not None:
-            has_likelihood = not np.isnan(self.likelihoods.columns["logLik"]).all()  # type: ignore[arg-type]
+            has_likelihood = not np.isnan(np.asarray(self.likelihoods.columns["logLik"])).all()
             parts = [*self.table.parts(), *(["", *parts] if has_likelihood else [])]
         return [*parts, *noted(self.notes)]
 
@@ -74,7 +74,7 @@ def compare(fits: Sequence[Model], names: Sequence[str], test: Test = None) -> C
     fits, notes = with_comparable_likelihoods(fits)
     nested = [False]
     for (first, second), pair in zip(pairwise(fits), pairwise(names), strict=True):
-        reason = obstacle(*sorted((first, second), key=_size))
+        reason = obstacle(*sorted((first, second), key=lambda fit: fit.df_loglik))
         nested.append(reason is None)
         if reason is not None and test is not False:
             notes.append(
@@ -121,10 +121,6 @@ def with_comparable_likelihoods(fits: Sequence[Model]) -> tuple[Sequence[Model],
     note = f"The models were refitted by ML, because {reason}."
     warn(note)
     return [fit.by_maximum_likelihood() for fit in fits], [note]
-
-
-def _size(fit: Model) -> int:
-    return fit.df_loglik
 
 
 def _change(values: Floats) -> Floats:

@@ -17,7 +17,7 @@ Test = str | bool | None
 
 
 def choose_test(fit: LinearModel, test: Test) -> str | None:
-    """ "F", "Chisq", "Rao" or None. By default, F when the dispersion is estimated."""
+    """One of "F", "Chisq", "Rao" or None. By default, F when the dispersion is estimated."""
     test = match_choice("test", test, (None, True, False, "none", "F", "Chisq", "LRT", "Rao"))
     if test is None and not fit.family.tested_by_default:
         return None
@@ -29,7 +29,14 @@ def choose_test(fit: LinearModel, test: Test) -> str | None:
         raise ModelError("test='Rao' is for glm fits.")
     if test == "F" and fit.df_test == inf:
         warn(f"An F test is not appropriate for the {fit.family.name} family: its dispersion is 1.")
-    return None if test is False or test == "none" else "Chisq" if test == "LRT" else test
+    return canonical_test(test)
+
+
+def canonical_test(test: Test) -> str | None:
+    """The one name of a test that has several spellings; None for no test."""
+    if test in (None, False, "none"):
+        return None
+    return "Chisq" if test == "LRT" else str(test)
 
 
 def test_columns(test: str | None, df: Floats, fall: Floats, fit: LinearModel) -> dict[str, Floats]:

@@ -1,1 +1,1 @@
-"""Residuals, leverages and the influence of each row."""
+"""Residuals, leverages, the influence of each row, and collinearity."""

@@ -1,20 +1,17 @@
-"""What leaving out each row would change, and how much the terms overlap."""
+"""What leaving out each row would change."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
 
 import numpy as np
-import pandas as pd
 
 from glmlite.arrays import Floats
 from glmlite.design import Block
-from glmlite.errors import ModelError, match_choice, warn
-from glmlite.frame.coercion import listed
+from glmlite.errors import match_choice
 from glmlite.inference.diagnostics.leverage import leverage_function
 from glmlite.inference.diagnostics.residuals import residual_function
 from glmlite.inference.protocol import LinearModel
-from glmlite.solvers.triangle import triangularise
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,35 +121,3 @@ def dfbetas(fit: LinearModel, influence: Influence) -> Floats:
         return product
 
     return rows.collect(changes).T
-
-
-def variance_inflation(fit: LinearModel) -> "pd.Series[float] | pd.DataFrame":
-    """Fox and Monette's generalised factors: a Series if every term has one column."""
-    design, solution = fit.rows.design, fit.solution
-    if solution.rank < design.width:
-        aliased = listed(np.delete(fit.names, solution.kept).tolist())
-        raise ModelError(
-            f"vif is infinite, because there are aliased coefficients ({aliased}). "
-            "Remove a term that the others determine."
-        )
-    if len(design.terms) < 2:
-        raise ModelError("vif needs a model with at least two terms.")
-    if not design.intercept:
-        warn("The model has no intercept, so its variance inflation factors may mislead.")
-    centred = solution.triangle[design.intercept : -1].T
-    # A term's covariance in this model, over what it would be were the term alone.
-    factors = np.exp(
-        [_log_volume(solution.root[span]) + _log_volume(centred[span]) for span in design.spans]
-    )
-    labels = [term.label for term in design.terms]
-    df = np.array([len(term.names) for term in design.terms])
-    if df.max() == 1:
-        return pd.Series(factors, labels)
-    return pd.DataFrame(
-        {"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": factors ** (0.5 / df)}, labels
-    )
-
-
-def _log_volume(rows: Floats) -> float:
-    """The log determinant of rows @ rows.T."""
-    return 2 * float(np.log(np.abs(triangularise(rows.copy()).diagonal())).sum())

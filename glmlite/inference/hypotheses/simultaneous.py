@@ -47,7 +47,12 @@ class SimultaneousIntervals(Report):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class SimultaneousTests(Report):
-    """What `glht` returns."""
+    """What `glht` returns.
+
+    >>> from glmlite import datasets, lm
+    >>> list(lm("perf ~ iq", datasets.dataIQ).glht("iq = 1").to_frame())
+    ['Estimate', 'Std. Error', 't value', 'Pr(>|t|)']
+    """
 
     hypotheses: Hypotheses
     functions: LinearFunctions
@@ -80,7 +85,12 @@ class SimultaneousTests(Report):
         return pd.DataFrame(self._columns, self.hypotheses.labels)
 
     def summary(self) -> "SimultaneousTests":
-        """This result, so that R's `summary(glht(...))` ports word for word."""
+        """This result, so that R's `summary(glht(...))` ports word for word.
+
+        >>> from glmlite import datasets, lm
+        >>> lm("perf ~ iq", datasets.dataIQ).glht("iq = 1").summary().to_frame().shape
+        (1, 4)
+        """
         return self
 
     def confint(self, level: float = 0.95) -> SimultaneousIntervals:

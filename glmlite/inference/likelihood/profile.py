@@ -13,7 +13,7 @@ from glmlite.inference.protocol import LinearModel
 from glmlite.inference.wald import critical_value, standard_errors, wald_bounds
 from glmlite.solvers.glm.edges import edges_of, room_range
 from glmlite.solvers.glm.farthest import farthest
-from glmlite.solvers.glm.irls import irls
+from glmlite.solvers.glm.irls import IrlsFit, irls
 from glmlite.solvers.glm.scoring import constrain
 from glmlite.solvers.glm.separation import open_sides
 
@@ -73,14 +73,7 @@ class _Profile:
         start = constrain(near.beta, near.root, constraint)
         self._check(start)
         try:
-            refit = irls(
-                fit.rows,
-                fit.family,
-                start=start,
-                tol=fit.tol,
-                constraint=constraint,
-                diagnose=False,
-            )
+            refit = refit_holding(fit, constraint, start)
         except ModelError:
             raise _StalledError from None
         self._check(refit.solution.beta, converged=refit.converged)
@@ -91,3 +84,10 @@ class _Profile:
         least, most = room_range(self.fit.rows, self.edges, beta) if self.edges else (1, 1)
         if not (converged and least > NEAR_EDGE * most):
             raise _StalledError
+
+
+def refit_holding(fit: LinearModel, constraint: tuple[Floats, Floats], start: Floats) -> IrlsFit:
+    """The glm with some linear functions of its coefficients held at given values."""
+    return irls(
+        fit.rows, fit.family, start=start, tol=fit.tol, constraint=constraint, diagnose=False
+    )

@@ -10,10 +10,10 @@ from glmlite.arrays import Floats
 from glmlite.covariance.model import Errors
 from glmlite.design import Design
 from glmlite.errors import ModelError
+from glmlite.inference.likelihood.profile import refit_holding
 from glmlite.inference.likelihood.sums import glm_loglik, normal_loglik
 from glmlite.inference.protocol import LinearModel, errors_of
 from glmlite.inference.wald import coefficient_positions
-from glmlite.solvers.glm.irls import irls
 from glmlite.solvers.glm.scoring import Scorer, constrain
 from glmlite.solvers.gls.deviance import Deviance
 from glmlite.solvers.mle.box import Box
@@ -125,14 +125,7 @@ def _glm_path(
     for index, point in enumerate(points):
         start = constrain(solution.beta, solution.root, (held, point))
         try:
-            found = irls(
-                fit.rows,
-                fit.family,
-                start=start,
-                tol=fit.tol,
-                constraint=(held, point),
-                diagnose=False,
-            )
+            found = refit_holding(fit, (held, point), start)
         except ModelError:
             continue
         betas[index], deviances[index] = found.solution.beta, found.deviance

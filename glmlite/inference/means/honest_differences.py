@@ -21,7 +21,13 @@ from glmlite.report.table import Table
 
 @dataclass(frozen=True, repr=False, eq=False)
 class HonestDifferences(Report):
-    """What `tukey_hsd` returns. Index it by a term for that term's frame."""
+    """What `tukey_hsd` returns. Index it by a term for that term's frame.
+
+    >>> from glmlite import lm
+    >>> fit = lm("y ~ g", {"y": [1, 2, 4, 7], "g": ["a", "a", "b", "b"]})
+    >>> fit.tukey_hsd()["g"]["diff"].round(1).to_dict()
+    {'b-a': 4.0}
+    """
 
     tables: Mapping[str, Table]
     heading: Sequence[str]

@@ -27,7 +27,13 @@ _MISLEADING = "NOTE: Results may be misleading due to involvement in interaction
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Pairs(MeansTable):
-    """What `pairs` returns: the differences, or ratios, within each block of means."""
+    """What `pairs` returns: the differences, or ratios, within each block of means.
+
+    >>> from glmlite import lm
+    >>> fit = lm("y ~ g", {"y": [1, 2, 4, 7], "g": ["a", "a", "b", "b"]})
+    >>> fit.emmeans("g").pairs().to_frame()["contrast"].tolist()
+    ['a - b']
+    """
 
     functions: LinearFunctions
     df: Floats

@@ -47,8 +47,8 @@ def likelihood_of(
     variables: dict[str, Node] = {}
     response = None
     if left is not None:
-        for name in parameters.keys() & set(free_names(left)):
-            raise ModelError(f"'{name}' is in the response, so it cannot be a parameter.")
+        if clashing := parameters.keys() & set(free_names(left)):
+            raise ModelError(f"'{min(clashing)}' is in the response, so it cannot be a parameter.")
         response = deparse(left)
         variables[response] = left
         evaluator.n = len(evaluator.evaluate(left))

@@ -44,8 +44,8 @@ def limits(scope: Range | None, model: Terms) -> tuple[Sequence[Variables], Sequ
     if isinstance(scope, str) and scope.lstrip().startswith("list("):
         scope = cast(Range, construct(scope, {"list": lambda **ends: ends}, "scope"))
     ends: Mapping[str, Scope] = scope if isinstance(scope, Mapping) else {"upper": scope}
-    for end in ends.keys() - {"lower", "upper"}:
-        raise ModelError(f"A scope has a 'lower' and an 'upper' formula, not {end!r}.")
+    if unknown := ends.keys() - {"lower", "upper"}:
+        raise ModelError(f"A scope has a 'lower' and an 'upper' formula, not {unknown.pop()!r}.")
     lower = terms_of(ends.get("lower", "~ 1"), model)
     positions(lower, model)
     if "upper" not in ends:
@@ -72,8 +72,8 @@ def absent(terms: Iterable[Variables], others: Iterable[Variables]) -> list[Vari
 
 def positions(terms: Sequence[Variables], model: Terms) -> list[int]:
     """Where these terms are in the model."""
-    for term in absent(terms, model.terms):
-        label = ":".join(term)
+    if unknown := absent(terms, model.terms):
+        label = ":".join(unknown[0])
         raise ModelError(f"The model has no term {label!r}.{did_you_mean(label, model.labels)}")
     known = list(map(frozenset, model.terms))
     return [known.index(frozenset(term)) for term in terms]
@@ -82,11 +82,13 @@ def positions(terms: Sequence[Variables], model: Terms) -> list[int]:
 def droppable(model: Terms, lower: Sequence[Variables] = ()) -> list[Variables]:
     """The model's terms that are neither in `lower` nor within another of its terms."""
     sets = list(map(set, model.terms))
-    return [term for term in absent(model.terms, lower) if not any(map(set(term).__lt__, sets))]
+    return [
+        term for term in absent(model.terms, lower) if not any(set(term) < other for other in sets)
+    ]
 
 
 def addable(model: Terms, upper: Sequence[Variables]) -> list[Variables]:
     """The terms of `upper` that the model lacks, and that contain no other such term."""
     lacking = absent(upper, model.terms)
     sets = list(map(set, lacking))
-    return [term for term in lacking if not any(map(set(term).__gt__, sets))]
+    return [term for term in lacking if not any(other < set(term) for other in sets)]

@@ -13,7 +13,7 @@ from glmlite.distributions import pchisq, pf
 from glmlite.errors import ModelError, match_choice, warn
 from glmlite.families.counts import EstimatedNegativeBinomial
 from glmlite.frame import Variable
-from glmlite.inference.comparing.deviance import Test, rao_statistic
+from glmlite.inference.comparing.deviance import Test, canonical_test, rao_statistic
 from glmlite.inference.comparing.submodels import Outcome, Submodels
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.selection.candidates import with_candidates
@@ -51,7 +51,7 @@ def checked_test(fit: LinearModel, test: Test, k: float) -> str | None:
     effects = fit.solution.effects
     if fit.has_independent_normal_errors and fit.deviance <= 1e-28 * (effects @ effects):
         warn("The fit is essentially perfect, so its AIC and tests are rounding noise.")
-    return None if test in (None, False, "none") else "Chisq" if test == "LRT" else str(test)
+    return canonical_test(test)
 
 
 def deletions(fit: Refittable, terms: Sequence[Variables], test: str | None, k: float) -> Columns:

@@ -29,7 +29,7 @@ TIE_DECIMALS = 7
 
 
 class Search(Generic[F]):
-    """With `lower` None no term leaves, and with `upper` empty none joins."""
+    """A stepwise search. With `lower` None no term leaves, and with `upper` empty none joins."""
 
     def __init__(
         self,

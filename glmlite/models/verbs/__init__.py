@@ -1,4 +1,1 @@
-"""The methods that fits share, in one mixin for each topic.
-
-Plots and the rarer verbs import their code when called, which keeps `import glmlite` quick.
-"""
+"""The methods that fits share, in one mixin for each topic."""

@@ -6,7 +6,7 @@ from typing import cast
 import pandas as pd
 
 from glmlite.errors import ModelError
-from glmlite.inference.diagnostics.influence import Influence, dfbetas, variance_inflation
+from glmlite.inference.diagnostics.influence import Influence, dfbetas
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.robust.sandwich import refuse_correlated
 from glmlite.progress import shows_progress
@@ -103,4 +103,6 @@ class Diagnosing:
         >>> lm("y ~ x + I(x^2)", datasets.line).vif().round(1).to_dict()
         {'x': 15.9, 'I(x^2)': 15.9}
         """
+        from glmlite.inference.diagnostics.collinearity import variance_inflation
+
         return variance_inflation(self._model)

@@ -12,7 +12,6 @@ from glmlite.arrays import Floats
 from glmlite.distributions.law import Seed
 from glmlite.errors import LimitError, ModelError
 from glmlite.frame import Factor, ModelFrame
-from glmlite.inference.likelihood.simulation import draw_responses
 from glmlite.inference.protocol import LinearModel
 from glmlite.progress import shows_progress
 
@@ -99,6 +98,8 @@ class Exploring:
         return linear_logliks(fit, grid, profile)
 
     def _draws(self, count: int, rng: np.random.Generator) -> Floats:
+        from glmlite.inference.likelihood.simulation import draw_responses
+
         return draw_responses(cast(LinearModel, self), count, rng)
 
 

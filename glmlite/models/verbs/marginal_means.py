@@ -10,7 +10,13 @@ if TYPE_CHECKING:
 
 
 class MarginalMeans(Means):
-    """What `emmeans` returns."""
+    """What `emmeans` returns.
+
+    >>> from glmlite import lm
+    >>> fit = lm("y ~ g", {"y": [1, 2, 4, 7], "g": ["a", "a", "b", "b"]})
+    >>> fit.emmeans("g").to_frame()["emmean"].round(1).tolist()
+    [1.5, 5.5]
+    """
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each mean with its interval, in one colour for each block.

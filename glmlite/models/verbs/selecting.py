@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from glmlite.arrays import Floats
 from glmlite.errors import ModelError, match_choice, warn
@@ -10,20 +10,14 @@ from glmlite.formula import deparse_lines, model_terms, parse
 from glmlite.frame import ModelFrame
 from glmlite.inference.comparing.deviance import Test
 from glmlite.inference.selection import scope as scopes
-from glmlite.inference.selection.candidates import candidate_values, contrasts_within
 from glmlite.inference.selection.scope import Range, Scope, Variables
-from glmlite.inference.selection.single_terms import (
-    Columns,
-    Refittable,
-    additions,
-    checked_test,
-    deletions,
-)
-from glmlite.inference.selection.stepwise import Search
 from glmlite.models.call import Call
 from glmlite.progress import shows_progress
 from glmlite.report.base import noted
 from glmlite.report.table import Table
+
+if TYPE_CHECKING:
+    from glmlite.inference.selection.single_terms import Columns, Refittable
 
 BY_ML = "The models were refitted by ML, because REML cannot compare different fixed effects."
 
@@ -48,6 +42,8 @@ class Selecting:
         <none>  NaN        NaN   1.17 -3.26
         iq      1.0      19.63  20.80  9.13
         """
+        from glmlite.inference.selection.single_terms import checked_test, deletions
+
         model = self.frame.terms
         terms = scopes.droppable(model)
         if scope is not None:
@@ -67,6 +63,9 @@ class Selecting:
         >>> lm("perf ~ 1", dataIQ).add1("~ . + iq").to_frame()["AIC"].round(2).to_dict()
         {'<none>': 9.13, 'iq': -3.26}
         """
+        from glmlite.inference.selection.candidates import candidate_values
+        from glmlite.inference.selection.single_terms import additions, checked_test
+
         model = self.frame.terms
         upper = scopes.terms_of(scope, model)
         terms = scopes.absent(upper, model.terms)
@@ -99,6 +98,9 @@ class Selecting:
         >>> lm("perf ~ 1", dataIQ).step("~ iq", trace=False).formula
         'perf ~ iq'
         """
+        from glmlite.inference.selection.single_terms import checked_test
+        from glmlite.inference.selection.stepwise import Search
+
         direction = match_choice("direction", direction, (None, "both", "backward", "forward"))
         if not isinstance(steps, int) or steps < 0:
             raise ModelError(f"steps must be a whole number, 0 or more, not {steps!r}.")
@@ -110,14 +112,16 @@ class Selecting:
             origin,
             None if direction == "forward" else lower,
             () if direction == "backward" else upper,
-            *(k, self.call.options["contrasts"], print if trace else None),
+            k,
+            self.call.options["contrasts"],
+            show=print if trace else None,
         ).run(steps)
         if found is origin:
             return self
         chosen = self.with_formula(found.formula) if self._by_reml else cast(Self, found)
-        return chosen._owning_up_to_rows()
+        return chosen._with_plain_call()
 
-    def _owning_up_to_rows(self) -> Self:
+    def _with_plain_call(self) -> Self:
         """The plain fit of the same call, unless variables that left still cost rows."""
         if not self.call.extras:
             return self
@@ -131,6 +135,8 @@ class Selecting:
         return self
 
     def with_formula(self, formula: str) -> Self:
+        from glmlite.inference.selection.candidates import contrasts_within
+
         call = self.call
         contrasts = contrasts_within(call.options["contrasts"], model_terms(formula, ()))
         return self._refit(formula, contrasts=contrasts)
@@ -153,16 +159,16 @@ class Selecting:
 
     @property
     def _by_reml(self) -> bool:
-        return cast(Refittable, self).restricted
+        return cast("Refittable", self).restricted
 
-    def _comparable(self) -> Refittable:
+    def _comparable(self) -> "Refittable":
         if not self._by_reml:
-            return cast(Refittable, self)
+            return cast("Refittable", self)
         warn(BY_ML)
-        return cast(Refittable, self._refit(None, method="ML"))
+        return cast("Refittable", self._refit(None, method="ML"))
 
-    def _table(self, title: str, terms: Sequence[Variables], columns: Columns) -> Table:
+    def _table(self, title: str, terms: Sequence[Variables], columns: "Columns") -> Table:
         formula = deparse_lines(parse(self.frame.terms.formula))
         heading = [f"Single term {title}", "", "Model:", *formula]
-        notes = noted([BY_ML] * self._by_reml)
+        notes = noted([BY_ML] if self._by_reml else [])
         return Table(columns, ["<none>", *map(":".join, terms)], heading, notes)
