@@ -75,6 +75,10 @@ class Correlation(Structure, ABC):
     def heading(self, groups: Groups) -> str:
         return self.title
 
+    def nearly_singular(self, theta: Floats, groups: Groups) -> Ints:
+        """The entries of theta at which some rows all but determine others."""
+        return np.empty(0, dtype=np.intp)
+
     def whitener(self, theta: Floats, groups: Groups) -> Whitener:
         return Dense(groups.blocks, self.correlations(theta, groups, groups.blocks.separations))
 

@@ -127,6 +127,12 @@ class Covariance:
     def variance_thetas(self, theta: Floats) -> list[tuple[Strata, Floats]]:
         return [(s, theta[span]) for s, span in zip(self.variances, self.spans[1:], strict=True)]
 
+    def nearly_singular(self, theta: Floats) -> Ints:
+        """The entries of theta that leave the correlation all but singular."""
+        if self.correlation is None or not self.names[0]:
+            return np.empty(0, dtype=np.intp)
+        return self.correlation.nearly_singular(theta[self.spans[0]], self.groups)
+
     def whitener(self, theta: Floats) -> Whitener:
         if self.correlation is None:
             return Uncorrelated(len(self.groups.rows))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import expit
 
-from glmlite.arrays import Floats, Ints
+from glmlite.arrays import Bools, Floats, Ints
 from glmlite.covariance.correlation import Correlation
 from glmlite.covariance.groups import MOST_DENSE_ENTRIES, Groups
 from glmlite.covariance.kalman import Innovations, Process
@@ -96,6 +96,22 @@ class CorARMA(Correlation):
         if groups.largest <= SHORT_SERIES and groups.dense_entries <= MOST_DENSE_ENTRIES / 10:
             return super().whitener(theta, groups)
         return Innovations(groups, self._process(theta, groups))
+
+    def nearly_singular(self, theta: Floats, groups: Groups) -> Ints:
+        # Even a random walk's estimate stays about one over its length short of 1.
+        gaps, which = groups.gaps
+        length = gaps[which[which > 0]].sum()
+        return np.flatnonzero(1 - np.tanh(np.abs(theta[: self.p]) / 2) < 0.01 / length)
+
+    def to_interval_scale(self, theta: Floats, groups: Groups) -> Floats:
+        return np.where(self._is_bounded(), theta, self.values(theta, groups))
+
+    def from_interval_scale(self, scaled: Floats, groups: Groups) -> Floats:
+        return np.where(self._is_bounded(), np.tanh(scaled / 2), scaled)
+
+    def _is_bounded(self) -> Bools:
+        """Only the last Phi and the last Theta are partial autocorrelations, between -1 and 1."""
+        return np.isin(np.arange(1, self.p + self.q + 1), (self.p, self.p + self.q))
 
     def _process(self, theta: Floats, groups: Groups) -> Process:
         values = self.values(theta, groups)

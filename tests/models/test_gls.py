@@ -180,12 +180,21 @@ def test_a_likelihood_without_a_maximum_warns(d):
     assert str(fit).endswith("The fit did not converge.")
 
 
-def test_arma_limits_that_miss_the_estimate_warn():
+def test_the_interval_of_an_early_arma_coefficient_surrounds_it():
     from scipy.signal import lfilter
 
     y = lfilter([1], [1, -1.3, 0.5], np.random.default_rng(0).normal(size=100))
-    with pytest.warns(UserWarning, match="Wald intervals are Phi1 1.* to 1"):
-        gls("y ~ 1", {"y": y}, correlation="corARMA(p = 2)").intervals()
+    fit = gls("y ~ 1", {"y": y}, correlation="corARMA(p = 2)", method="ML")
+    bounds = fit.intervals().to_frame()
+    lower, estimate, upper = bounds.loc["Phi1"]
+    error = np.sqrt((1 - bounds.loc["Phi2", "est."] ** 2) / 100)  # an AR(2)'s, in large samples
+    np.testing.assert_allclose([estimate - lower, upper - estimate], 1.96 * error, rtol=0.05)
+
+
+def test_an_all_but_singular_autoregression_warns():
+    y = np.sin(np.arange(30) / 2) + 1e-4 * np.random.default_rng(0).normal(size=30)
+    with pytest.warns(ConvergenceWarning, match="'Phi2' of corARMA is all but on the boundary"):
+        gls("y ~ 1", {"y": y}, correlation="corARMA(p = 2)", method="ML")
 
 
 def test_means_when_a_structure_has_nothing_to_estimate():

@@ -1,14 +1,10 @@
 """Confidence intervals for the parameters of a fitted covariance."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from glmlite.arrays import Floats
 from glmlite.distributions import qchisq
-from glmlite.errors import warn
 from glmlite.inference import wald
-from glmlite.inference.gls.parameters import correlation_parameters
 from glmlite.inference.protocol import LinearModel
 from glmlite.report.gls import Bounds
 from glmlite.solvers.gls.estimate import Estimate, involved, parameter_root
@@ -55,8 +51,6 @@ def _parameter_bounds(estimate: Estimate, root: Floats, reach: float) -> dict[st
         )
         values = structure.values(centre, groups)
         found["Correlation structure"] = Bounds(model.names[0], lower, values, upper)
-        if ((lower > values) | (upper < values)).any():
-            _warn_of_crossed_limits(estimate, root[own], reach)
     names = [name for names in model.names[1:] for name in names]
     if names:
         limits = []
@@ -68,22 +62,3 @@ def _parameter_bounds(estimate: Estimate, root: Floats, reach: float) -> dict[st
             limits.append([strata.values(theta[span], s * margin)[strata.free] for s in (-1, 0, 1)])
         found["Variance function"] = Bounds(names, *np.hstack(limits))
     return found
-
-
-def _warn_of_crossed_limits(estimate: Estimate, root: Floats, reach: float) -> None:
-    errors = estimate.errors
-    values = correlation_parameters(errors)
-
-    def moved(step: Floats) -> Floats:
-        theta = errors.theta + np.pad(step, (0, len(errors.theta) - len(step)))
-        return np.asarray(correlation_parameters(replace(errors, theta=theta)))
-
-    spread = np.linalg.norm([moved(1e-6 * s) - moved(-1e-6 * s) for s in root.T], axis=0) / 2e-6
-    limits = [
-        f"{name} {value - margin:.4g} to {value + margin:.4g}"
-        for name, value, margin in zip(values.index, values, reach * spread, strict=True)
-    ]
-    warn(
-        "As in nlme, the ARMA limits are those of the partial autocorrelations, converted "
-        f"together, and here they miss the estimate. Wald intervals are {', '.join(limits)}."
-    )

@@ -160,6 +160,12 @@ def _judge(minimum: Minimum, flat: Floats, settled: bool) -> None:
             "so it has no interval. A simpler structure may fit as well.",
             ConvergenceWarning,
         )
+    elif len(extreme := model.nearly_singular(point.theta)):
+        warn(
+            f"The estimate of {model.describe(extreme)} is all but on the boundary, where the "
+            "correlation is singular, so the standard errors are unreliable. Try a lower order.",
+            ConvergenceWarning,
+        )
 
 
 def _ignored(deviance: Deviance, flat: Floats) -> Floats:
