@@ -21,18 +21,19 @@ nav:
   - benchmarks.md
   - api.md
   - architecture.md
+exclude_docs: "*.py"
 validation:
   omitted_files: warn
   anchors: warn
 markdown_extensions:
   - pymdownx.superfences
-  - pycon
 plugins:
   - search
   - mkdocstrings:
       handlers:
         python:
           options:
+            extensions: [docs/fence_examples.py]
             heading_level: 3
             show_root_heading: true
             show_root_full_path: false
