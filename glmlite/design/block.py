@@ -30,6 +30,7 @@ class Block:
     offset: Floats | None
     trials: Floats | None  # of a cbind() response; `weights` includes them
     extras: Values
+    reused: bool = True  # whether a later pass, or another thread, may see this block
     # Built when first used, since some passes want only the response.
     _dense: Floats | None = None
     _coded: list[Coded] | None = None
@@ -108,21 +109,19 @@ class Block:
 
     def cross_products(self, z: Floats, weights: Floats | None) -> list[Floats]:
         """The weighted sums behind [X z]'[X z]; add them over blocks, then `assemble` them."""
+        columns = self.dense
+        if weights is not None:
+            root = np.sqrt(weights)
+            columns, z = self._scaled(root), z * root
         # np.dot, unlike @, lets other threads run however small its result is.
-        dense, weighted_z = self.dense, z if weights is None else z * weights
-        if weights is None:
-            weighted, square = dense, np.dot(dense, dense.T)
-        elif self.coded:
-            weighted = dense * weights
-            square = np.dot(weighted, dense.T)
-        else:
-            weighted = dense * np.sqrt(weights)
-            square = np.dot(weighted, weighted.T)
-        sums = [square, np.dot(dense, weighted_z), np.asarray(np.dot(z, weighted_z))]
+        sums = [np.dot(columns, columns.T), np.dot(columns, z), np.asarray(np.dot(z, z))]
+        if weights is not None and self.design.pieces:
+            columns *= root
+            z *= root
         pieces = list(zip(self.design.pieces, self.coded, strict=True))
         for piece, (codes, slope) in pieces:
-            table = np.empty((len(dense) + 2, piece.cells))
-            for row, column in enumerate([*weighted, weighted_z]):
+            table = np.empty((len(columns) + 2, piece.cells))
+            for row, column in enumerate([*columns, z]):
                 table[row] = np.bincount(codes, _product(column, slope), piece.cells)
             if self.design.intercept and slope is None:
                 table[-1] = table[0]
@@ -135,6 +134,14 @@ class Block:
                 codes, cells = codes * right.cells + other_codes, cells * right.cells
             sums.append(np.bincount(codes, _product(weights, slope, other_slope), cells))
         return sums
+
+    def _scaled(self, factors: Floats) -> Floats:
+        """The dense columns times `factors`; in place if possible, which halves the cache used."""
+        if self.reused:
+            return self.dense * factors
+        columns, self._dense = self.dense, None
+        columns *= factors
+        return columns
 
 
 def assemble(design: Design, sums: list[Floats]) -> Floats:

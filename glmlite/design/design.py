@@ -87,16 +87,13 @@ class Design:
     def dense(self, values: Values, n: int) -> Floats:
         """The columns that are not held as codes, one to a row."""
         columns = np.empty((self.dense_width, n))
-        row = int(self.intercept)
-        columns[:row] = 1
-        for term, _ in self._dense:
-            stop = row + len(term.names)
-            if self._dense_shift is None:
-                columns[row:stop] = term.columns(values)
-            else:
-                shift = self._dense_shift[row:stop, None]
-                np.subtract(term.columns(values), shift, out=columns[row:stop])
-            row = stop
+        columns[: self.intercept] = 1
+        if self._dense:
+            parts = [term.columns(values) for term, _ in self._dense]
+            np.concatenate(parts, out=columns[self.intercept :])
+        if self._dense_shift is not None:
+            for row in np.flatnonzero(self._dense_shift):
+                columns[row] -= self._dense_shift[row]
         return columns
 
     def unshifted_columns(self, values: Values, n: int) -> Floats:

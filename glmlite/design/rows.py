@@ -27,7 +27,7 @@ BLOCK_ENTRIES = 1 << 19
 FEWEST_BLOCK_ROWS = 4096
 MOST_BLOCK_ROWS = 1 << 15
 # A design with at most this many dense entries keeps its blocks between passes.
-MOST_KEPT_ENTRIES = 1 << 22
+MOST_KEPT_ENTRIES = 1 << 21
 CARRIED = "(carried)"
 
 
@@ -129,7 +129,7 @@ class Rows:
         block = self._kept.get(bounds)
         if block is None:
             block = self._build(*bounds)
-            if self.first is None and self.n * self.design.dense_width <= MOST_KEPT_ENTRIES:
+            if block.reused:
                 self._kept[bounds] = block
         return block
 
@@ -149,7 +149,8 @@ class Rows:
             weights = trials if weights is None else weights * trials
         if self.first:
             rows = slice(self.first + start, self.first + stop)
-        return Block(design, rows, values, y, weights, offset, trials, extras)
+        reused = self.first is None and self.n * design.dense_width <= MOST_KEPT_ENTRIES
+        return Block(design, rows, values, y, weights, offset, trials, extras, reused)
 
 
 def carried(block: Block) -> Floats:
