@@ -25,8 +25,8 @@ def exact_shift(columns: Floats) -> Floats:
     Within a factor of two of the middle, subtracting it is exact in floating point.
     """
     low, high = np.minimum.reduce(columns, axis=-1), np.maximum.reduce(columns, axis=-1)
-    middle = (low + high) / 2
-    return np.asarray(middle * (high - low < np.abs(middle)))
+    middle = (low + high) * 0.5
+    return np.asarray(middle * (high - low < abs(middle)))
 
 
 class Design:
@@ -63,8 +63,8 @@ class Design:
         if intercept and self._dense:
             shift = exact_shift(self.dense(sample, len(next(iter(sample.values())))))
             shift[0] = 0
-            self.shift[self.dense_columns] = shift
-            self._dense_shift = shift if shift.any() else None
+            if np.count_nonzero(shift):
+                self.shift[self.dense_columns] = self._dense_shift = shift
 
     @classmethod
     def of(cls, frame: ModelFrame, contrasts: Contrasts | None = None) -> "Design":
@@ -92,7 +92,7 @@ class Design:
             parts = [term.columns(values) for term, _ in self._dense]
             np.concatenate(parts, out=columns[self.intercept :])
         if self._dense_shift is not None:
-            for row in np.flatnonzero(self._dense_shift):
+            for row in self._dense_shift.nonzero()[0]:
                 columns[row] -= self._dense_shift[row]
         return columns
 

@@ -50,6 +50,11 @@ class StudentT(Law):
         return rng.standard_t(capped(self.parameters[0]), n)
 
 
+def two_sided(statistics: Values, df: float) -> Values:
+    """2 * pt(-abs(statistics), df), without the checks that would show in a small fit's time."""
+    return 2 * special.stdtr(min(df, ENDLESS) or np.nan, -np.abs(statistics))
+
+
 def _log_power_tail(x: Values, df: Values) -> Values:
     """The log tail of t where x * x would overflow."""
     return df * (np.log(df) / 2 - np.log(abs(x))) - special.betaln(df / 2, 0.5) - np.log(df)

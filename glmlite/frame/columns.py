@@ -64,16 +64,16 @@ def from_object(obj: Any, name: str) -> Value:
 def from_pandas(series: "pd.Series[Any]", name: str) -> Value:
     """A pandas column; float64 values and category codes are not copied."""
     dtype = series.dtype
+    if isinstance(dtype, np.dtype):
+        return _from_numpy(np.asarray(series.values), name)
     if isinstance(dtype, pd.DatetimeTZDtype):
         return _from_numpy(series.dt.tz_convert(None).to_numpy(), name)
     if isinstance(dtype, pd.PeriodDtype):
         return _from_numpy(series.dt.to_timestamp().to_numpy().astype("datetime64[D]"), name)
-    array = series.values if isinstance(dtype, np.dtype) else series.array
+    array = series.array
     if isinstance(array, pd.Categorical):
         labels = [level_text(level) for level in array.categories.tolist()]
         return merged(array.codes, labels, bool(array.ordered))
-    if isinstance(array, np.ndarray):
-        return _from_numpy(array, name)
     if isinstance(dtype, pd.StringDtype):
         return _from_text(array)
     if isinstance(dtype, pd.ArrowDtype):

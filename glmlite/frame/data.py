@@ -38,14 +38,14 @@ class Data:
         self._wrapped: Any = None  # a Polars or Arrow table in narwhals, which does not pickle
         self._converted: dict[str, Value] = {}
         self._kept: dict[str, Value] = {}
-        self._keys: dict[str, Any] = {}
+        self._places: dict[str, int] = {}
         self._repeated: set[str] = set()
         self._name_columns(self._snapshot(source))
 
     def _name_columns(self, keys: list[Any]) -> None:
-        self._keys = {str(key): key for key in keys}
-        self.columns = tuple(self._keys)
-        if len(self._keys) < len(keys):
+        self._places = {str(key): position for position, key in enumerate(keys)}
+        self.columns = tuple(self._places)
+        if len(self._places) < len(keys):
             names = pd.Index(map(str, keys))
             self._repeated = set(names[names.duplicated()])
 
@@ -73,7 +73,7 @@ class Data:
         return captured
 
     def __contains__(self, name: str) -> bool:
-        return name in self._keys
+        return name in self._places
 
     def __getstate__(self) -> dict[str, object]:
         return (
@@ -87,7 +87,7 @@ class Data:
             if isinstance(self._table, FileTable):
                 self._converted[name] = from_pandas(self._table.read([name])[name], name)
             elif isinstance(self._table, pd.DataFrame):
-                self._converted[name] = from_pandas(self._table[self._keys[name]], name)
+                self._converted[name] = from_pandas(self._table[self._places[name]], name)
             else:
                 if self._wrapped is None:
                     self._wrapped = _wrap(self._table)
@@ -98,7 +98,7 @@ class Data:
         """Get ready for the whole columns that these expressions use; in memory, they are."""
 
     def _check_usable(self, name: str) -> None:
-        if name not in self._keys:
+        if name not in self._places:
             raise self.unknown(name)
         if name in self._repeated:
             raise DataError(f"The data has several columns named '{name}'. Rename them.")
@@ -138,11 +138,12 @@ class Data:
         if isinstance(source, pd.DataFrame):
             shares = _ALWAYS_COPIES_ON_WRITE or pd.get_option("mode.copy_on_write") is True
             self._table = table = source.copy(deep=not shares)
+            keys = table.columns.tolist()
             if isinstance(table.columns, pd.MultiIndex):
-                keys = table.columns.tolist()
-                table.columns = pd.Index([".".join(filter(None, map(str, key))) for key in keys])
+                keys = [".".join(filter(None, map(str, key))) for key in keys]
+            table.columns = pd.RangeIndex(len(keys))  # pandas finds a number faster than a name
             self.n, self.index = len(table.index), table.index
-            return table.columns.tolist()
+            return keys
         if isinstance(source, FileTable):
             return self._snapshot_file(source)
         if isinstance(source, np.ndarray) and source.dtype.names:

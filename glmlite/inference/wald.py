@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from glmlite.arrays import Floats, lengths
-from glmlite.distributions import pt, qt
+from glmlite.distributions import qt
+from glmlite.distributions.statistic_laws import two_sided
 from glmlite.errors import ModelError, did_you_mean
 from glmlite.report.labels import as_index
 from glmlite.report.summaries import Coefficients
@@ -25,7 +26,7 @@ def coefficient_tests(
     errors = standard_errors(estimates, root)
     with np.errstate(all="ignore"):
         statistics = estimates / errors
-    pvalues = 2 * pt(-np.abs(statistics), df)
+    pvalues = two_sided(statistics, df)
     return Coefficients(names, estimates, errors, statistics, pvalues, "z" if df == inf else "t")
 
 

@@ -7,6 +7,7 @@ array is split into a coarse part, whose products BLAS adds without rounding, an
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from math import sqrt
 
 import numpy as np
 
@@ -26,15 +27,14 @@ def needs_refinement(solution: Solution) -> bool:
     """Whether the first-order error bound shows cancellation or ill-conditioning."""
     if not solution.rank:
         return False
-    inverse, beta = solution.root[solution.kept], solution.beta[solution.kept]
-    norms = lengths(solution.triangle, 0)
-    spread = lengths(inverse, 1)
-    residual = abs(solution.triangle[-1, -1])
-    if spread @ norms[:-1] > MOST_CONDITION * np.sqrt(solution.rank):
+    norms, residual = lengths(solution.triangle, 0), sqrt(solution.rss)
+    spread, sizes = lengths(solution.root, 1)[solution.kept], np.abs(solution.beta[solution.kept])
+    if np.dot(spread, norms[:-1]) > MOST_CONDITION * sqrt(solution.rank):
         return True
-    error = np.abs(beta) @ norms[:-1] + norms[-1]
+    error = float(np.dot(sizes, norms[:-1]) + norms[-1])
     # A coefficient far inside its own noise has no digits worth recovering.
-    return bool((spread * error > MOST_AMPLIFICATION * (np.abs(beta) + spread * residual)).any())
+    excess = error / MOST_AMPLIFICATION - residual
+    return excess > 0 and bool((spread * excess > sizes).any())
 
 
 def refine(rows: Rows, problem: Problem, solution: Solution) -> Solution:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import Any
 
 import pandas as pd
@@ -13,8 +12,8 @@ from glmlite.frame.reading.sources import Kind, Source
 
 
 def can_read(kinds: Mapping[str, Kind]) -> bool:
-    """Whether pyarrow is installed, and the columns are of the plain kinds."""
-    return "other" not in kinds.values() and find_spec("pyarrow") is not None
+    """Whether the columns are all of the plain kinds."""
+    return "other" not in kinds.values()
 
 
 def batches(source: Source, kinds: Mapping[str, Kind], rows: int) -> Iterator[pd.DataFrame]:

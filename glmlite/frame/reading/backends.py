@@ -71,9 +71,7 @@ class QueryTable(FileTable):
         return known
 
     def _factor_types(self, names: list[str]) -> dict[str, pd.CategoricalDtype]:
-        text = {name: self._kinds[name] for name in names if self._kinds[name] == "text"}
-        if not (self.is_parquet and arrow.can_read(text)):
-            return {}
+        text = [name for name in names if self.is_parquet and self._kinds[name] == "text"]
         types = {name: arrow.factor_type(self._sources, name) for name in text}
         return {name: dtype for name, dtype in types.items() if dtype is not None}
 
