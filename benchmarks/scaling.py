@@ -16,6 +16,7 @@ middle = time.perf_counter()
 import glmlite
 print(middle - start, time.perf_counter() - middle)
 """
+ALONE = "import time; t = time.perf_counter(); import glmlite; print(time.perf_counter() - t)"
 
 
 def table() -> str:
@@ -37,7 +38,12 @@ def table() -> str:
 def import_cost() -> str:
     runs = [subprocess.check_output([sys.executable, "-c", IMPORT]).split() for _ in range(11)]
     libraries, ours = (statistics.median(map(float, times)) for times in zip(*runs, strict=True))
+    alone = statistics.median(
+        float(subprocess.check_output([sys.executable, "-c", ALONE])) for _ in runs
+    )
     return (
         f"`import glmlite` adds {1000 * ours:.0f} ms, or {ours / libraries:.0%}, to the "
-        f"{1000 * libraries:.0f} ms of pandas, `scipy.linalg`, `scipy.special` and formulaic."
+        f"{1000 * libraries:.0f} ms of pandas, `scipy.linalg`, `scipy.special` and formulaic. "
+        f"On its own it takes {1000 * alone:.0f} ms in all, or {alone / libraries:.0%} of those "
+        "four, since formulaic loads only when `poly` needs it."
     )

@@ -9,6 +9,7 @@ from glmlite.arrays import Floats
 from glmlite.distributions.law import Tails, is_positive
 from glmlite.distributions.special import LOG_ROOT_2PI, Values, log_poisson
 
+_MOST_SECANTS = 15
 _STEP = 0.15
 _NODES = np.arange(-8.5, 8.5, _STEP)
 
@@ -25,6 +26,20 @@ class StudentizedRange(Tails):
     def tail(self, lower: bool, x: Values) -> Values:
         x = np.where(self.is_regular(), x, np.nan)
         return np.vectorize(_tail, otypes=[float])(lower, x, *self.parameters)
+
+    def inverse(self, lower: bool, p: Values) -> Values:
+        """By secants, as each tail is a double integral; by bisection where they do not settle."""
+        q = np.full(np.broadcast(p, *self.parameters).shape, 3.5)
+        before, miss_before = 1.1 * q, np.log(self.tail(lower, 1.1 * q) / p)
+        for _ in range(_MOST_SECANTS):
+            miss = np.log(self.tail(lower, q) / p)
+            if (np.abs(miss) < 1e-12 * (1 - p)).all():
+                return q
+            step = np.where(
+                miss == miss_before, 0, miss * np.log(before / q) / (miss - miss_before)
+            )
+            before, miss_before, q = q, miss, q * np.exp(np.clip(step, -1, 1))
+        return super().inverse(lower, p)
 
 
 def _tail(lower: bool, q: float, means: float, df: float, ranges: float) -> float:

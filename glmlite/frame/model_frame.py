@@ -21,6 +21,7 @@ from glmlite.frame.options import (
 )
 from glmlite.frame.replay import Replay
 from glmlite.frame.values import Factor, Logical, Matrix, Variable
+from glmlite.labels import as_index
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ class ModelFrame:
         index = self._index().view() if rows is None else self._index()[rows]
         if columns is None:
             return pd.Series(values, index=index, copy=True)
-        return pd.DataFrame(values, index=index, columns=list(columns), copy=True)
+        return pd.DataFrame(values, index=index, columns=as_index(columns), copy=True)
 
     def row_names(self, rows: Ints | None = None) -> list[str]:
         """The labels of the kept rows, or their numbers from 1 under a default index."""

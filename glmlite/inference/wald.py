@@ -10,7 +10,7 @@ from glmlite.arrays import Floats, lengths
 from glmlite.distributions import qt
 from glmlite.distributions.statistic_laws import two_sided
 from glmlite.errors import ModelError, did_you_mean
-from glmlite.report.labels import as_index
+from glmlite.labels import as_index
 from glmlite.report.summaries import Coefficients
 
 

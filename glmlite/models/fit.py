@@ -16,13 +16,13 @@ from glmlite.inference import wald
 from glmlite.inference.comparing.deviance import Test
 from glmlite.inference.protocol import Kind, Model
 from glmlite.inference.robust.sandwich import Vcov, describe_covariance
+from glmlite.labels import as_index
 from glmlite.models.call import Call
 from glmlite.models.summary import Summary
 from glmlite.models.verbs.exploring import Exploring
 from glmlite.models.verbs.tidying import Tidying
 from glmlite.progress import shows_progress
 from glmlite.report.base import Report
-from glmlite.report.labels import as_index
 from glmlite.report.layout import Part
 from glmlite.report.table import Table
 

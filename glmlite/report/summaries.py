@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from glmlite.labels import as_index
 from glmlite.report.base import noted
 from glmlite.report.coefmat import coefficient_matrix
-from glmlite.report.labels import as_index
 from glmlite.report.layout import Part, named_vector
 from glmlite.report.numbers import (
     Number,
