@@ -29,7 +29,7 @@ _PREDEFINED = {
     "T": _TRUE,
     "F": _FALSE,
     **dict.fromkeys(["pi", "np.pi"], np.array([np.pi])),
-    "np.e": np.array([np.e]),
+    "np.e": np.exp([1.0]),
     "np.inf": np.array([np.inf]),
     "np.nan": np.array([np.nan]),
     **CODINGS,
