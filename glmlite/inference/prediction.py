@@ -8,6 +8,7 @@ from glmlite.design import Block, Rows
 from glmlite.errors import DataError, EstimabilityWarning, ModelError, match_choice, warn
 from glmlite.families.links import Link
 from glmlite.frame import Factor, Matrix, ModelFrame
+from glmlite.inference.diagnostics.leverage import variance_function
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.wald import critical_value
 
@@ -65,8 +66,8 @@ def linear_predictions(fit: LinearModel, rows: Rows, *, with_errors: bool) -> tu
     eta = rows.collect(lambda block: block.linear_predictor(beta))
     eta[undefined] = np.nan
     if with_errors:
-        root = fit.solution.root
-        errors = np.sqrt(fit.dispersion * rows.collect(lambda block: block.squared_norms(root)))
+        variances = rows.collect(variance_function(rows.design, fit.solution))
+        errors = np.sqrt(fit.dispersion * np.maximum(variances, 0))
         errors[np.isnan(eta)] = np.nan
     return eta, errors
 

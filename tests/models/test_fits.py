@@ -11,6 +11,7 @@ import pytest
 from glmlite import glm, glm_nb, lm
 from glmlite.errors import GlmliteError, GlmliteWarning
 from glmlite.report.base import to_text
+from tests.support import large_path
 
 
 def table(fit):
@@ -203,3 +204,11 @@ def test_names_and_estimates_cannot_be_written_to(d):
 def test_a_name_in_the_index_is_pointed_out(d):
     with pytest.raises(GlmliteError, match="reset_index"):
         lm("y ~ x + g", d.set_index(["g", "h"]))
+
+
+def test_prediction_errors_on_codes_equal_those_on_dummy_columns(d):
+    d["k"] = (np.arange(len(d)) % 40).astype(str)
+    new = d.head(6).assign(k=["3", None, "7", "0", "39", "3"], g=["a", None, None, "b", "c", "c"])
+    expected = lm("y ~ k + g + x", d).predict(new, se_fit=True)
+    with large_path():
+        pd.testing.assert_frame_equal(lm("y ~ k + g + x", d).predict(new, se_fit=True), expected)

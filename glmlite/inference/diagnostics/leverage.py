@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from glmlite.arrays import Floats
+from glmlite.arrays import Floats, lengths
 from glmlite.design import Block, Design
 from glmlite.solvers.triangle import Solution
 
@@ -17,8 +17,8 @@ MOST_INFLATION = 1e6
 
 def inflation(solution: Solution) -> float:
     """About the squared condition number of the design, once its columns have length one."""
-    lengths = np.hypot.reduce(solution.triangle[:, :-1], axis=0)
-    return float(np.square(solution.root[solution.kept] * lengths[:, None]).sum())
+    norms = lengths(solution.triangle[:, :-1], 0)
+    return float(np.square(solution.root[solution.kept] * norms[:, None]).sum())
 
 
 def works_on_codes(design: Design, solution: Solution) -> bool:
@@ -33,13 +33,23 @@ def rounding_near_one(design: Design, solution: Solution) -> float:
     return min(32 * EPSILON * growth, 1e-8)
 
 
+def variance_function(design: Design, solution: Solution) -> Callable[[Block], Floats]:
+    """The variance of each row's linear predictor, up to the dispersion."""
+    root = solution.root
+    if works_on_codes(design, solution):
+        return _quadratic_form(design, root @ root.T)
+    return lambda block: block.squared_norms(root)
+
+
 def leverage_function(design: Design, solution: Solution) -> Callable[[Block, Floats], Floats]:
     """The leverages of a block's rows, given their weights in the solve."""
-    root, highest = solution.root, 1 - rounding_near_one(design, solution)
-    on_codes = _quadratic_form(design, root @ root.T) if works_on_codes(design, solution) else None
+    variances, highest = (
+        variance_function(design, solution),
+        1 - rounding_near_one(design, solution),
+    )
 
     def leverages(block: Block, weights: Floats) -> Floats:
-        values = on_codes(block) if on_codes else block.squared_norms(root)
+        values = variances(block)
         values *= weights
         values[values > highest] = 1
         return values
