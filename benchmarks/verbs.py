@@ -37,8 +37,8 @@ def _calls(function: str, formula: str, options: str = "") -> tuple[str, str]:
 def _fit(name: str, function: str, formula: str, options: str = "") -> Verb:
     python, r = _calls(function, formula, options)
     package = {"gls": "nlme", "glm.nb": "MASS"}.get(function, "stats")
-    if function == "gls":  # on large data its optimiser may end in "false convergence"
-        r = f"{r[:-1]}, control = glsControl(returnObject = TRUE))"
+    if "corSymm" in options:  # nlme's default optimiser ends in "false convergence" on large data
+        r = f"{r[:-1]}, control = glsControl(opt = 'optim'))"
     return Verb(name, f"{python}.summary().coefficients", f"coef(summary({r}))", package=package)
 
 
