@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from glmlite import glm, progress
+from glmlite import glm, mle, progress
 from tests.support import large_path
 
 
@@ -22,3 +22,10 @@ def test_only_long_work_on_a_terminal_shows_progress(d, monkeypatch, stream, qui
     with large_path():
         glm("count ~ x", d, family="poisson")
     assert ("glm" in sys.stderr.getvalue()) == shown
+
+
+def test_a_search_without_blocks_shows_progress_too(d, monkeypatch):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys, "stderr", Terminal())
+    mle("count ~ dpois(exp(a))", d, start={"a": 0})
+    assert "mle" in sys.stderr.getvalue()

@@ -5,6 +5,7 @@ from math import nan
 
 import numpy as np
 
+from glmlite import progress
 from glmlite.arrays import Floats
 from glmlite.inference.mle.likelihood import Likelihood, Parameters
 from glmlite.solvers.mle.box import Box
@@ -26,6 +27,7 @@ class Objective:
         return {**self.fixed, **dict(zip(self.names, x.tolist(), strict=True))}
 
     def __call__(self, x: Floats) -> float:
+        progress.advance(self.likelihood.frame.n)
         with np.errstate(all="ignore"):
             return self.likelihood.total(self.parameters(x))
 
