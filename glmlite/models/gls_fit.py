@@ -22,8 +22,7 @@ from glmlite.inference.gls.whitening import whiten_rows
 from glmlite.inference.likelihood.sums import normal_loglik
 from glmlite.inference.means.satterthwaite import variance_slopes
 from glmlite.inference.protocol import Kind, Model
-from glmlite.inference.squares import sums_of_squares
-from glmlite.models.linear import LinearFit
+from glmlite.models.linear import LeastSquaresFit, LinearFit
 from glmlite.models.summary import Summary
 from glmlite.progress import shows_progress
 from glmlite.report.gls import Bounds, GlsOutline, Intervals, gls_fit, gls_summary
@@ -35,7 +34,7 @@ MOST_RESIDUALS_LISTED = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class GlsFit(LinearFit):
+class GlsFit(LeastSquaresFit):
     """What `gls` returns.
 
     >>> from glmlite import gls
@@ -66,16 +65,6 @@ class GlsFit(LinearFit):
         return self.estimate is None or self.estimate.converged
 
     @property
-    def deviance(self) -> float:
-        """The residual sum of squares, once whitened."""
-        return self.solution.rss
-
-    @property
-    def null_deviance(self) -> float:
-        """The total sum of squares, once whitened."""
-        return sums_of_squares(self)["total"]
-
-    @property
     def dispersion(self) -> float:
         """What scales the standard errors: as in nlme, sigma squared times n / (n - p) for ML."""
         return self.deviance / self.df_residual
@@ -102,11 +91,6 @@ class GlsFit(LinearFit):
     def bic(self) -> float:
         """The Bayesian information criterion. As in nlme, REML counts n - p observations."""
         return log(self._n_likelihood) * self.df_loglik - 2 * self.loglik
-
-    @property
-    def sums_of_squares(self) -> "pd.Series[float]":
-        """The model, residual and total sums of squares, once whitened."""
-        return pd.Series(sums_of_squares(self))
 
     @property
     def correlation_parameters(self) -> "pd.Series[float]":

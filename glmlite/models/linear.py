@@ -21,6 +21,7 @@ from glmlite.inference.comparing.sequential import sequential_anova
 from glmlite.inference.diagnostics.residuals import residual_function
 from glmlite.inference.protocol import Model
 from glmlite.inference.robust.sandwich import Vcov, shifted_root
+from glmlite.inference.squares import sums_of_squares
 from glmlite.models.call import Call
 from glmlite.models.fit import Fit
 from glmlite.models.verbs.diagnosing import Diagnosing
@@ -89,7 +90,7 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
     def estimates(self) -> Floats:
         estimates = self.rows.design.unshift(self.solution.beta)
         if self.solution.rank < len(estimates):
-            estimates[np.delete(np.arange(len(estimates)), self.solution.kept)] = np.nan
+            estimates[self.solution.aliasing.aliased] = np.nan
         estimates.flags.writeable = False
         return estimates
 
@@ -202,3 +203,23 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
     def _variance_slopes(self) -> Floats | None:
         """What Satterthwaite's degrees of freedom need; None if the residual ones are exact."""
         return None
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LeastSquaresFit(LinearFit):
+    """What lm and gls fits share. Their sums of squares are weighted or whitened."""
+
+    @property
+    def deviance(self) -> float:
+        """The residual sum of squares."""
+        return self.solution.rss
+
+    @property
+    def null_deviance(self) -> float:
+        """The total sum of squares."""
+        return sums_of_squares(self)["total"]
+
+    @property
+    def sums_of_squares(self) -> "pd.Series[float]":
+        """The model, residual and total sums of squares."""
+        return pd.Series(sums_of_squares(self))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from glmlite.arrays import Floats
 from glmlite.design import Block, Contrasts
@@ -15,9 +14,9 @@ from glmlite.frame.data import Functions
 from glmlite.inference.diagnostics.residuals import describe_residuals, residual_function
 from glmlite.inference.likelihood.sums import log_weights, normal_loglik
 from glmlite.inference.protocol import Kind
-from glmlite.inference.squares import regression, robust_regression, sums_of_squares
+from glmlite.inference.squares import regression, robust_regression
 from glmlite.models.call import Call
-from glmlite.models.linear import LinearFit, rows_of, tolerance_of
+from glmlite.models.linear import LeastSquaresFit, rows_of, tolerance_of
 from glmlite.models.response import require_numbers
 from glmlite.models.summary import Summary
 from glmlite.progress import shows_progress
@@ -84,7 +83,7 @@ def _fit(call: Call) -> "LmFit":
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LmFit(LinearFit):
+class LmFit(LeastSquaresFit):
     """What `lm` returns.
 
     >>> from glmlite.datasets import line
@@ -97,26 +96,12 @@ class LmFit(LinearFit):
         return "lm"
 
     @property
-    def deviance(self) -> float:
-        return self.solution.rss
-
-    @property
-    def null_deviance(self) -> float:
-        """The total sum of squares."""
-        return sums_of_squares(self)["total"]
-
-    @property
     def dispersion(self) -> float:
         return self.deviance / self.df_residual if self.df_residual else np.nan
 
     @cached_property
     def loglik(self) -> float:
         return normal_loglik(self.deviance, self.nobs) + log_weights(self.rows) / 2
-
-    @property
-    def sums_of_squares(self) -> "pd.Series[float]":
-        """The model, residual and total sums of squares."""
-        return pd.Series(sums_of_squares(self))
 
     def parts(self) -> Sequence[Part]:
         return summaries.lm_fit(self._call_lines(), self.names, self.estimates)

@@ -34,7 +34,7 @@ class LeastSquares:
     """Solves one or more weighted problems on the same rows.
 
     The first solve settles which columns are aliased, and later ones keep to that. `summarise`,
-    `add` and `finish` are the parts of `solve`, for a caller that wants more from the same pass.
+    `adder` and `finish` are the parts of `solve`, for a caller that wants more from the same pass.
     """
 
     def __init__(self, rows: Rows, tol: float = TOLERANCE, aliasing: Aliasing | None = None):
@@ -112,9 +112,7 @@ class LeastSquares:
             whole = solution.rank == len(triangle) - 1
             return replace(solution, inverse=inverse[:-1, :-1]) if whole else solution
         # Put what is really left of those columns on the diagonal, and see if they still go.
-        null_space = solution.aliasing.null_space
-        aliased = np.delete(np.arange(len(null_space)), solution.kept)
-        directions = null_space[:, np.isin(aliased, doubtful)]
+        directions = solution.aliasing.null_space[:, np.isin(solution.aliasing.aliased, doubtful)]
         squares = self.rows.reduce(lambda block: _squares(block, directions, problem(block)[1]))
         triangle[doubtful, doubtful] = np.sqrt(squares)
         confirmed = solve_triangle(triangle, self.rows.design, self.tol)

@@ -55,6 +55,11 @@ class Aliasing:
     null_space: Floats  # columns x aliased columns
     scale: Floats | None = None  # the typical size of each column
 
+    @property
+    def aliased(self) -> Ints:
+        """The columns that are not kept, in the order of `null_space`."""
+        return np.delete(np.arange(len(self.null_space)), self.kept)
+
     def estimable(self, rows: Floats) -> Bools:
         """Whether the data determine each row's combination of the (shifted) coefficients."""
         if self.scale is None:
@@ -113,8 +118,7 @@ class Solution:
         width, null_space = len(self.beta), self.aliasing.null_space
         rows = np.empty((self.rank + 1, width + 1))
         rows[:, np.append(self.kept, width)] = self.triangle
-        aliased = np.delete(np.arange(width), self.kept)
-        rows[:, aliased] = -self.triangle[:, :-1] @ null_space[self.kept]
+        rows[:, self.aliasing.aliased] = -self.triangle[:, :-1] @ null_space[self.kept]
         return rows
 
 

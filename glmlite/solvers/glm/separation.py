@@ -99,7 +99,7 @@ def _at_unreachable_edge(family: Family, y: Floats) -> Bools:
 
 def _beyond_aliasing(null_space: Floats, solution: Solution) -> Floats:
     """The basis vectors that involve no aliased coefficient; the rest move no row at all."""
-    aliased = np.delete(np.arange(len(null_space)), solution.kept)
+    aliased = solution.aliasing.aliased
     return null_space[:, ~null_space[aliased].any(axis=0)]
 
 
