@@ -24,7 +24,6 @@ from glmlite.families import (
     QuasiPoisson,
     Tweedie,
 )
-from glmlite.frame.reading import open_table, read_data
 from glmlite.models.functions import anova, summary, update
 from glmlite.models.glm import glm
 from glmlite.models.lm import lm
@@ -48,6 +47,7 @@ if typing.TYPE_CHECKING:
         varIdent,
         varPower,
     )
+    from glmlite.frame.reading.opening import open_table, read_data
     from glmlite.models.criteria import aic, bic
     from glmlite.models.glm_nb import glm_nb
     from glmlite.models.gls import gls
@@ -102,6 +102,8 @@ __all__ = [
 
 # These load on first use, so that a script with only lm and glm does not wait for them.
 _HOMES = {
+    "open_table": "frame.reading.opening",
+    "read_data": "frame.reading.opening",
     "aic": "models.criteria",
     "bic": "models.criteria",
     "glm_nb": "models.glm_nb",

@@ -4,6 +4,7 @@ import difflib
 import sys
 import warnings
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from types import FrameType
 from typing import TypeVar, cast
 
@@ -49,15 +50,16 @@ class EstimabilityWarning(GlmliteWarning):
 def user_frame() -> tuple[FrameType, int]:
     """The nearest stack frame outside glmlite, and how many frames above the caller it is."""
     frame, depth = sys._getframe(1), 0
-    while frame.f_back and _is_internal(frame):
+    while frame.f_back and _is_internal(frame.f_globals.get("__name__"), frame.f_code.co_name):
         frame, depth = frame.f_back, depth + 1
     return frame, depth
 
 
-def _is_internal(frame: FrameType) -> bool:
+@lru_cache(maxsize=256)
+def _is_internal(module: str | None, function: str) -> bool:
     # cached_property puts functools between two of our frames; a doctest borrows our __name__.
-    module = str(frame.f_globals.get("__name__"))
-    is_script = frame.f_code.co_name == "<module>" or module.startswith("glmlite.examples")
+    module = str(module)
+    is_script = function == "<module>" or module.startswith("glmlite.examples")
     return module.partition(".")[0] in ("glmlite", "functools") and not is_script
 
 

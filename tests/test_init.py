@@ -11,12 +11,13 @@ def test_every_public_name_resolves():
     assert set(dir(glmlite)) == set(glmlite.__all__)
 
 
-def test_a_linear_model_loads_neither_plots_nor_gls():
+def test_a_linear_model_loads_only_what_it_needs():
     script = """
 import sys, glmlite
 repr(glmlite.lm("y ~ x", {"y": [1, 2, 4], "x": [1, 2, 3]}).summary())
-print(*(f"glmlite.{name}" in sys.modules for name in ("plots", "covariance", "models.mle")))
+unused = "plots", "covariance", "models.mle", "frame.chunked", "frame.reading.opening"
+print(any(f"glmlite.{name}" in sys.modules for name in unused))
 print(glmlite.plots.plot_test.__name__)
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert printed.split() == ["False", "False", "False", "plot_test"]
+    assert printed.split() == ["False", "plot_test"]

@@ -13,7 +13,7 @@ import pandas as pd
 from glmlite.cli.arguments import FITTING, READING
 from glmlite.errors import ModelError
 from glmlite.frame import Data
-from glmlite.frame.reading import open_table
+from glmlite.frame.reading.opening import open_table
 from glmlite.inference.comparing.comparison import Comparison, compare
 from glmlite.inference.tidy import fit_statistics
 from glmlite.models.glm import glm

@@ -59,7 +59,7 @@ class Block:
     def times(self, beta: Floats) -> Floats:
         """X @ beta. For a matrix `beta`, the result has one row for each of its columns."""
         if not self.design.pieces:
-            return np.asarray(np.dot(beta.T, self.dense))
+            return np.asarray(beta.T.dot(self.dense))
         product: Floats = np.dot(beta[self.design.dense_columns].T, self.dense)
         for piece, (codes, slope) in zip(self.design.pieces, self.coded, strict=True):
             effect = (piece.coding @ beta[piece.columns]).T.take(codes, axis=-1, mode="clip")

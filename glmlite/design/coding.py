@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import prod
 
 import numpy as np
 
@@ -50,7 +49,8 @@ class Term:
 def code_terms(terms: Terms, values: Values, contrasts: Contrasts | None = None) -> list[Term]:
     """Code every term as R does."""
     contrasts = contrasts or {}
-    _check_contrasts(contrasts, terms, values)
+    if contrasts:
+        _check_contrasts(contrasts, terms, values)
     contrasted = _contrasted_factors(terms, values)
     _check_size(terms, values, contrasted)
     coded = []
@@ -112,10 +112,12 @@ def _check_contrasts(contrasts: Contrasts, terms: Terms, values: Values) -> None
 
 
 def _check_size(terms: Terms, values: Values, contrasted: list[list[str]]) -> None:
-    widths = [
-        prod([_width(label, values[label]) - (label in reduced) for label in variables])
-        for variables, reduced in zip(terms.terms, contrasted, strict=True)
-    ]
+    widths = []
+    for variables, reduced in zip(terms.terms, contrasted, strict=True):
+        width = 1
+        for label in variables:
+            width *= _width(label, values[label]) - (label in reduced)
+        widths.append(width)
     total = sum(widths) + terms.intercept
     if total > MOST_COLUMNS:
         widest = int(np.argmax(np.array(widths, dtype=object)))

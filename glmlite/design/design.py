@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from glmlite.arrays import Floats, Ints
+from glmlite.arrays import Floats, Ints, greatest, least
 from glmlite.design.coding import Contrasts, Term, Values, code_terms
 from glmlite.design.layout import Piece, Span, lay_out
 from glmlite.errors import warn
@@ -19,14 +19,14 @@ SAMPLE_ROWS = 1024
 Coded = tuple[Ints, Floats | None]  # a piece's cell and numeric multiplier in each row
 
 
-def exact_shift(columns: Floats) -> Floats:
-    """The middle of each row of `columns` that lies far from zero, and 0 for the others.
+def exact_shift(column: Floats) -> float:
+    """The middle of a column that lies far from zero, or else 0.
 
     Within a factor of two of the middle, subtracting it is exact in floating point.
     """
-    low, high = np.minimum.reduce(columns, axis=-1), np.maximum.reduce(columns, axis=-1)
-    middle = (low + high) * 0.5
-    return np.asarray(middle * (high - low < abs(middle)))
+    low, high = least(column), greatest(column)
+    middle = low / 2 + high / 2
+    return middle if high - low < abs(middle) else 0.0
 
 
 class Design:
@@ -59,12 +59,19 @@ class Design:
             coded = np.concatenate([piece.columns for piece in self.pieces])
             self.dense_columns = np.delete(np.arange(self.width), coded)
         self.shift = np.zeros(self.width)
-        self._dense_shift: Floats | None = None
-        if intercept and self._dense:
-            shift = exact_shift(self.dense(sample, len(next(iter(sample.values())))))
-            shift[0] = 0
-            if np.count_nonzero(shift):
-                self.shift[self.dense_columns] = self._dense_shift = shift
+        self._dense_shifts = self._find_shifts() if intercept else {}
+        self.is_shifted = bool(self._dense_shifts)
+
+    def _find_shifts(self) -> dict[int, float]:
+        """Fill `shift`, and give those that are not zero by their place among the dense columns."""
+        shifts, row = {}, 1
+        for term, first in self._dense:
+            columns = np.ascontiguousarray(term.columns(self.sample))
+            for index in range(len(columns)):
+                if shift := exact_shift(columns[index]):
+                    shifts[row + index] = self.shift[first + index] = shift
+            row += len(term.names)
+        return shifts
 
     @classmethod
     def of(cls, frame: ModelFrame, contrasts: Contrasts | None = None) -> "Design":
@@ -91,9 +98,8 @@ class Design:
         if self._dense:
             parts = [term.columns(values) for term, _ in self._dense]
             np.concatenate(parts, out=columns[self.intercept :])
-        if self._dense_shift is not None:
-            for row in self._dense_shift.nonzero()[0]:
-                columns[row] -= self._dense_shift[row]
+        for row, shift in self._dense_shifts.items():
+            columns[row] -= shift
         return columns
 
     def unshifted_columns(self, values: Values, n: int) -> Floats:
@@ -114,14 +120,18 @@ class Design:
     def unshift(self, coefficients: Floats) -> Floats:
         """Coefficients of the shifted columns (along the first axis), as the user's."""
         coefficients = coefficients.copy()
-        if self._dense_shift is not None:
-            coefficients[0] -= self.shift @ coefficients
+        if self.is_shifted:
+            coefficients[0] = self.unshifted_intercept(coefficients)
         return coefficients
+
+    def unshifted_intercept(self, coefficients: Floats) -> Floats:
+        """The only one that `unshift` changes."""
+        return np.asarray(coefficients[0] - self.shift.dot(coefficients))
 
     def shifted(self, coefficients: Floats) -> Floats:
         """The inverse of `unshift`."""
         coefficients = coefficients.copy()
-        if self._dense_shift is not None:
+        if self.is_shifted:
             coefficients[0] += self.shift @ coefficients
         return coefficients
 

@@ -14,9 +14,7 @@ from glmlite.design.block import Block
 from glmlite.design.coding import Values
 from glmlite.design.design import Design
 from glmlite.design.threads import map_in_order, serial_blas
-from glmlite.frame import ModelFrame
-from glmlite.frame.chunked import ChunkedFrame
-from glmlite.frame.chunked.data import check_room
+from glmlite.frame import ModelFrame, is_chunked
 from glmlite.frame.coercion import numbers
 from glmlite.frame.values import Factor, Matrix, Variable
 
@@ -57,15 +55,13 @@ class Rows:
 
     def without_predictors(self) -> "Rows":
         """For a pass that needs only the response, weights and offset, and so reads no more."""
-        return (
-            self.through(self.design.select([])) if isinstance(self.frame, ChunkedFrame) else self
-        )
+        return self.through(self.design.select([])) if is_chunked(self.frame) else self
 
     def carrying(self, other: "Rows", function: Callable[[Block], Floats]) -> "Rows":
         """With `function` of the other's same rows at hand in each block, as `carried(block)`."""
         frame, theirs = self.frame, other.frame
-        if isinstance(frame, ChunkedFrame) and frame.shares_chunks(theirs):
-            assert isinstance(theirs, ChunkedFrame)
+        if is_chunked(frame) and frame.shares_chunks(theirs):
+            assert is_chunked(theirs)
             design = other.design
 
             def join(chunk: ModelFrame, beside: ModelFrame) -> ModelFrame:
@@ -79,7 +75,7 @@ class Rows:
     ) -> T:
         """Apply `function` to as many rows at a time as are in memory, and `add` the results."""
         frame, design = self.frame, self.design
-        if not isinstance(frame, ChunkedFrame):
+        if not is_chunked(frame):
             return function(self)
         visit = partial(_visit_chunk, function, design, not frame.data.supplier.is_parallel)
         labels = {label for term in design.terms for label in term.variables}
@@ -99,7 +95,7 @@ class Rows:
             with np.errstate(all="ignore"):
                 return function(self._block(bounds))
 
-        if isinstance(self.frame, ChunkedFrame):
+        if is_chunked(self.frame):
             total: T = self.by_chunk(lambda rows: rows.reduce(function, add), add)
             return total
         if not self.design.large:
@@ -111,7 +107,7 @@ class Rows:
 
     def collect(self, function: Callable[[Block], Floats]) -> Floats:
         """Join `function`'s results for all blocks along their last axis, which runs over rows."""
-        if isinstance(self.frame, ChunkedFrame):
+        if is_chunked(self.frame):
             part = partial(_collect_part, function=function, n=self.n, verb=progress.verb())
             return np.concatenate(self.by_chunk(part, operator.add, in_order=True), axis=-1)
         return np.concatenate(self.reduce(lambda block: [function(block)]), axis=-1)
@@ -172,6 +168,8 @@ def _visit_chunk(
 def _collect_part(
     rows: Rows, function: Callable[[Block], Floats], n: int, verb: str
 ) -> list[Floats]:
+    from glmlite.frame.chunked.data import check_room
+
     values = rows.collect(function)
     check_room(n, values.size // rows.n, verb)
     return [values]
@@ -204,4 +202,5 @@ def _block_bounds(n: int, design: Design) -> list[tuple[int, int]]:
     if len(cells) > 1:
         rows = max(rows, cells[-1] * cells[-2] // 2)
     count = max(-(-n // rows), 1)
+    count += count > 1 and count % 2  # or the last block keeps one of two cores waiting
     return [(n * index // count, n * (index + 1) // count) for index in range(count)]

@@ -4,7 +4,7 @@ from glmlite.frame.building import model_frame
 from glmlite.frame.caller import caller_name
 from glmlite.frame.data import Data
 from glmlite.frame.evaluator import Evaluator
-from glmlite.frame.model_frame import ModelFrame
+from glmlite.frame.model_frame import ModelFrame, is_chunked
 from glmlite.frame.values import Factor, Matrix, Variable
 
 __all__ = [
@@ -15,5 +15,6 @@ __all__ = [
     "ModelFrame",
     "Variable",
     "caller_name",
+    "is_chunked",
     "model_frame",
 ]

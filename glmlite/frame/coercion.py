@@ -88,6 +88,9 @@ def all_levels(left: tuple[str, ...], right: tuple[str, ...]) -> tuple[str, ...]
 
 def used_levels(factor: Factor) -> tuple[str, ...]:
     """The levels that occur."""
+    some_rows = factor.codes[:: len(factor.codes) // 256 + 1]  # which usually show them all
+    if len(set(some_rows.tolist()) - {-1}) == len(factor.levels):
+        return factor.levels
     occurs = np.zeros(len(factor.levels) + 1, dtype=bool)
     occurs[factor.codes] = True
     return tuple(level for level, used in zip(factor.levels, occurs.tolist(), strict=False) if used)

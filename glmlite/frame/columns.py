@@ -2,7 +2,7 @@
 
 import datetime
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,17 @@ import pandas as pd
 from glmlite.errors import DataError, warn
 from glmlite.frame.coercion import level_text, logical, merged, strings, vector, with_levels
 from glmlite.frame.values import DAY, Factor, Logical, Matrix, Time, Value
+from glmlite.labels import as_list
 
 if TYPE_CHECKING:
     import narwhals as nw
 
-_FEW_ROWS = 200  # below this a Python loop beats the set-up cost of pandas' factorize
+# Up to these sizes, a Python loop sorts out text before pandas or a query can start.
+_FEW_FOR_PANDAS = 200
+_FEW_FOR_QUERY = 2000
 _NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 _SCALARS = (Real, str, np.generic, datetime.date, datetime.timedelta)
 _SEQUENCES = (list, tuple, range, pd.Index, pd.api.extensions.ExtensionArray)
-
-_FEW_ROWS = 2000  # up to here, Python sorts out text faster than a query can start
 
 
 def is_data(obj: object) -> bool:
@@ -66,14 +67,14 @@ def from_pandas(series: "pd.Series[Any]", name: str) -> Value:
     dtype = series.dtype
     if isinstance(dtype, np.dtype):
         return _from_numpy(np.asarray(series.values), name)
+    if isinstance(dtype, pd.CategoricalDtype):
+        codes = cast(pd.Categorical, series.values).codes
+        return merged(codes, list(map(level_text, as_list(dtype.categories))), bool(dtype.ordered))
     if isinstance(dtype, pd.DatetimeTZDtype):
         return _from_numpy(series.dt.tz_convert(None).to_numpy(), name)
     if isinstance(dtype, pd.PeriodDtype):
         return _from_numpy(series.dt.to_timestamp().to_numpy().astype("datetime64[D]"), name)
     array = series.array
-    if isinstance(array, pd.Categorical):
-        labels = [level_text(level) for level in array.categories.tolist()]
-        return merged(array.codes, labels, bool(array.ordered))
     if isinstance(dtype, pd.StringDtype):
         return _from_text(array)
     if isinstance(dtype, pd.ArrowDtype):
@@ -115,7 +116,7 @@ def from_narwhals(series: "nw.Series[Any]", name: str) -> Value:
 def _narwhals_text(series: "nw.Series[Any]") -> Factor:
     import narwhals as nw
 
-    if len(series) <= _FEW_ROWS:
+    if len(series) <= _FEW_FOR_QUERY:
         return strings(series.to_list())
     text = series.cast(nw.String)
     labels = text.drop_nulls().unique().to_list()
@@ -182,9 +183,7 @@ def _from_objects(array: "np.ndarray[Any, Any]", name: str) -> Value:
 
 
 def _from_text(array: Any) -> Value:
-    if len(array) < _FEW_ROWS:
-        return strings(
-            [item if isinstance(item, str) else None for item in np.asarray(array).tolist()]
-        )
+    if len(array) <= _FEW_FOR_PANDAS:
+        return strings([item if isinstance(item, str) else None for item in as_list(array)])
     codes, labels = pd.factorize(array)
-    return strings(labels.tolist(), codes)
+    return strings(as_list(labels), codes)

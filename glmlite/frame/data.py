@@ -4,6 +4,7 @@ import copy
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,9 @@ from glmlite.formula import Node
 from glmlite.frame.caller import caller_name, caller_scopes
 from glmlite.frame.coercion import listed
 from glmlite.frame.columns import from_narwhals, from_object, from_pandas, is_data
-from glmlite.frame.reading import FileTable, open_table
+from glmlite.frame.reading.table import FileTable
 from glmlite.frame.values import Value
+from glmlite.labels import as_list
 
 Functions = Mapping[str, Callable[..., object]]
 
@@ -26,6 +28,7 @@ _MOST_COPIED = 1_000_000  # entries of a Polars or Arrow table
 class Data:
     """Columns by name, converted when first used. Later changes by the user do not reach them."""
 
+    in_chunks = False
     is_part = False  # of data that comes in chunks
     sees_caller = True
 
@@ -84,10 +87,10 @@ class Data:
         """One of `columns`."""
         if name not in self._converted:
             self._check_usable(name)
-            if isinstance(self._table, FileTable):
-                self._converted[name] = from_pandas(self._table.read([name])[name], name)
-            elif isinstance(self._table, pd.DataFrame):
+            if isinstance(self._table, pd.DataFrame):
                 self._converted[name] = from_pandas(self._table[self._places[name]], name)
+            elif isinstance(self._table, FileTable):
+                self._converted[name] = from_pandas(self._table.read([name])[name], name)
             else:
                 if self._wrapped is None:
                     self._wrapped = _wrap(self._table)
@@ -138,11 +141,12 @@ class Data:
         if isinstance(source, pd.DataFrame):
             shares = _ALWAYS_COPIES_ON_WRITE or pd.get_option("mode.copy_on_write") is True
             self._table = table = source.copy(deep=not shares)
-            keys = table.columns.tolist()
-            if isinstance(table.columns, pd.MultiIndex):
+            keys = as_list(source.columns)
+            if isinstance(source.columns, pd.MultiIndex):
                 keys = [".".join(filter(None, map(str, key))) for key in keys]
-            table.columns = pd.RangeIndex(len(keys))  # pandas finds a number faster than a name
-            self.n, self.index = len(table.index), table.index
+            table.columns = _numbered(len(keys))  # pandas finds a number faster than a name
+            self.index = table.index
+            self.n = len(self.index)
             return keys
         if isinstance(source, FileTable):
             return self._snapshot_file(source)
@@ -181,9 +185,14 @@ class Data:
         self._converted = columns
 
 
+_numbered = lru_cache(maxsize=32)(pd.RangeIndex)
+
+
 def _opened(source: object, name: str) -> Data:
     """Data in memory, unless it is a large file or a Dask DataFrame."""
     if isinstance(source, str | os.PathLike):
+        from glmlite.frame.reading.opening import open_table
+
         source = open_table(source)
     is_large = isinstance(source, FileTable) and source.is_large
     dask = sys.modules.get("dask.dataframe")

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, TypeGuard, overload
 
 import numpy as np
 import pandas as pd
 
-from glmlite.arrays import Bools, Floats, Ints
+from glmlite.arrays import Bools, Floats, Ints, least
 from glmlite.errors import DataError
 from glmlite.formula import Node, Terms, deparse
 from glmlite.frame import coercion as co
@@ -22,6 +22,9 @@ from glmlite.frame.options import (
 from glmlite.frame.replay import Replay
 from glmlite.frame.values import Factor, Logical, Matrix, Variable
 from glmlite.labels import as_index
+
+if TYPE_CHECKING:
+    from glmlite.frame.chunked import ChunkedFrame
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,12 +183,11 @@ class ModelFrame:
     def _suspects(self, clean: Collection[str] = ()) -> list[tuple[str, Variable]]:
         """The variables that one cheap pass does not show to be finite throughout."""
         options = [("weights", self.weights), ("offset", self.offset)]
-        with np.errstate(all="ignore"):
-            return [
-                (label, value)
-                for label, value in (*self.values.items(), *self.extras.items(), *options)
-                if value is not None and label not in clean and not _is_surely_finite(value)
-            ]
+        return [
+            (label, value)
+            for label, value in (*self.values.items(), *self.extras.items(), *options)
+            if value is not None and label not in clean and not _is_surely_finite(value)
+        ]
 
     def _refuse_infinite(
         self, suspects: list[tuple[str, Variable]], kept: Bools | bool = True
@@ -237,6 +239,11 @@ class ModelFrame:
         return frame, {label: label in made_nan for label in gaps}
 
 
+def is_chunked(frame: ModelFrame) -> "TypeGuard[ChunkedFrame]":
+    """Whether the rows stay in their chunks. Asking does not load the code for that."""
+    return type(frame) is not ModelFrame
+
+
 def _new_variable(replay: Replay, node: Node, n: int) -> Variable:
     if len(replay.memory.constants.get(node, "1")) > 1:
         raise DataError(f"{deparse(node)} uses no column, so it has no value for new data.")
@@ -244,8 +251,9 @@ def _new_variable(replay: Replay, node: Node, n: int) -> Variable:
 
 
 def _is_surely_finite(value: Variable) -> bool:
+    # einsum adds twice as fast as sum, and does not warn of an overflow.
     if isinstance(value, np.ndarray):
-        return math.isfinite(np.add.reduce(value))
+        return math.isfinite(np.einsum("i->", value))
     if isinstance(value, Matrix):
-        return math.isfinite(value.columns.sum())
-    return not len(value) or bool(value.codes.min() >= 0)
+        return math.isfinite(np.einsum("ij->", value.columns))
+    return not len(value.codes) or least(value.codes) >= 0

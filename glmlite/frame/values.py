@@ -1,6 +1,6 @@
 """The kinds of value that a model's variables can have."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ class Factor:
         return len(self.codes)
 
     def __getitem__(self, rows: slice | Ints | Bools) -> "Factor":
-        return replace(self, codes=self.codes[rows])
+        return type(self)(self.codes[rows], self.levels, self.ordered, self.contrasts)
 
 
 @dataclass(frozen=True, slots=True)

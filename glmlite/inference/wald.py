@@ -20,10 +20,9 @@ def standard_errors(estimates: Floats, root: Floats) -> Floats:
 
 
 def coefficient_tests(
-    names: Sequence[str], estimates: Floats, root: Floats, df: float
+    names: Sequence[str], estimates: Floats, errors: Floats, df: float
 ) -> Coefficients:
     """Each coefficient against zero."""
-    errors = standard_errors(estimates, root)
     with np.errstate(all="ignore"):
         statistics = estimates / errors
     pvalues = two_sided(statistics, df)

@@ -13,7 +13,6 @@ from glmlite.errors import FormulaError, ModelError, did_you_mean
 from glmlite.families import Family
 from glmlite.formula import Node, Terms, deparse_lines, model_terms, parse, update_formula
 from glmlite.frame import Data, ModelFrame, caller_name, model_frame
-from glmlite.frame.chunked import ChunkedData, chunked_frame
 from glmlite.frame.data import Functions
 
 
@@ -80,8 +79,11 @@ class Call:
         terms, option = self.terms(), self.options.get
         if terms.response is None:
             raise FormulaError(f"The formula needs a response before '~': {terms.formula}")
-        is_chunked = isinstance(self.data, ChunkedData)
-        build: Callable[..., ModelFrame] = chunked_frame if is_chunked else model_frame
+        build: Callable[..., ModelFrame] = model_frame
+        if self.data.in_chunks:
+            from glmlite.frame.chunked import chunked_frame
+
+            build = chunked_frame
         return build(
             terms,
             self.data,

@@ -128,6 +128,9 @@ class Fit(Tidying, Exploring, Report):
             raise ModelError("Robust and clustered covariances are for lm, glm and gls fits.")
         return self.covariance_root
 
+    def _standard_errors(self) -> Floats:
+        return wald.standard_errors(self.estimates, self.covariance_root)
+
     @shows_progress
     def summary(self, *, vcov: Vcov = None, cluster: object = None) -> Summary:
         """R's `summary`. `vcov` and `cluster` choose the standard errors, as in `vcov()`.
@@ -139,7 +142,11 @@ class Fit(Tidying, Exploring, Report):
         (Intercept)  -97.2830     15.5176  -6.2692    0.0082
         iq             0.9623      0.1356   7.0952    0.0058
         """
-        return Summary(self, self.root_under(vcov, cluster), describe_covariance(vcov, cluster))
+        if vcov is None and cluster is None:
+            return Summary(self, self._standard_errors())
+        root = self.root_under(vcov, cluster)
+        errors = wald.standard_errors(self.estimates, root)
+        return Summary(self, errors, root, describe_covariance(vcov, cluster))
 
     @shows_progress
     def vcov(self, type: Vcov = None, *, cluster: object = None) -> pd.DataFrame:

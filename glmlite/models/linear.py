@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf, sqrt
+from math import hypot, inf, sqrt
 from typing import cast
 
 import numpy as np
@@ -15,9 +15,8 @@ from glmlite.design import Design, Rows
 from glmlite.errors import ModelError, match_choice
 from glmlite.families import Family
 from glmlite.frame import ModelFrame
-from glmlite.inference import prediction
+from glmlite.inference import prediction, wald
 from glmlite.inference.comparing.deviance import Test
-from glmlite.inference.comparing.sequential import sequential_anova
 from glmlite.inference.diagnostics.residuals import residual_function
 from glmlite.inference.protocol import Model
 from glmlite.inference.robust.sandwich import Vcov, shifted_root
@@ -143,6 +142,7 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
 
     def term_table(self, test: Test, type: int | str) -> Table:
         from glmlite.inference.comparing.marginal import marginal_anova
+        from glmlite.inference.comparing.sequential import sequential_anova
 
         type = match_choice("type", type, _ANOVA_TYPES)
         if _ANOVA_TYPES[type] == 1:
@@ -151,6 +151,14 @@ class LinearFit(Selecting, Hypothesising, Diagnosing, Plotting, Fit):
 
     def root_under(self, vcov: Vcov, cluster: object) -> Floats:
         return self.rows.design.unshift(shifted_root(self, vcov, cluster))
+
+    def _standard_errors(self) -> Floats:
+        # The covariance's root would be another matrix as large as the solution's.
+        root = self.solution.root
+        errors = wald.standard_errors(self.estimates, root)
+        if self.rows.design.is_shifted:
+            errors[0] = hypot(*self.rows.design.unshifted_intercept(root).tolist())
+        return errors * sqrt(self.dispersion)
 
     def profile_bounds(self, chosen: Sequence[int], level: float) -> Floats:
         from glmlite.inference.likelihood.profile import profile_coefficients

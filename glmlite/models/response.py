@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from glmlite.arrays import Bools, Floats
+from glmlite.arrays import Bools, Floats, greatest, least
 from glmlite.design import Block, Rows
 from glmlite.errors import DataError, warn
 from glmlite.families import Family
@@ -76,10 +76,10 @@ def check_range(rows: Rows, family: Family) -> None:
         if takes_trials and block.weights is not None:
             counts = counts * (block.weights if block.trials is None else block.trials)
         if discrete:
-            fraction = np.maximum.reduce(np.abs(counts - np.rint(counts)))
-        return np.array([-np.minimum.reduce(block.y), np.maximum.reduce(block.y), fraction])
+            fraction = greatest(np.abs(counts - np.rint(counts)))
+        return np.array([-least(block.y), greatest(block.y), fraction])
 
-    lowest, highest, fraction = rows.without_predictors().reduce(extremes, np.maximum)
+    lowest, highest, fraction = rows.without_predictors().reduce(extremes, np.maximum).tolist()
     lowest, label = -lowest, response_label(rows.frame)
     if takes_trials and (lowest < 0 or highest > 1):
         raise DataError(

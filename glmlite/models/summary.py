@@ -15,9 +15,8 @@ from glmlite.inference.protocol import LinearModel
 from glmlite.inference.squares import regression
 from glmlite.progress import shows_progress
 from glmlite.report.base import Report
-from glmlite.report.gls import COEFFICIENT_HEADER
 from glmlite.report.layout import Part
-from glmlite.report.summaries import Coefficients
+from glmlite.report.summaries import NLME_HEADER, Coefficients
 from glmlite.report.table import Table
 
 if TYPE_CHECKING:
@@ -36,21 +35,27 @@ class Summary(Report):
     """
 
     fit: "Fit"
-    covariance_root: Floats
-    covariance_note: str | None = None  # says how the covariance differs from the model's own
+    errors: Floats
+    # A root of the covariance, if it is not the model's own, and a line that says how it differs.
+    _other_root: Floats | None = None
+    covariance_note: str | None = None
 
     def __dir__(self) -> list[str]:
         return without_plumbing(super().__dir__())
 
+    @property
+    def covariance_root(self) -> Floats:
+        return self.fit.covariance_root if self._other_root is None else self._other_root
+
     @cached_property
     def tests(self) -> Coefficients:
         fit = self.fit
-        return wald.coefficient_tests(fit.names, fit.estimates, self.covariance_root, fit.df_test)
+        return wald.coefficient_tests(fit.names, fit.estimates, self.errors, fit.df_test)
 
     @property
     def coefficients(self) -> pd.DataFrame:
         """Estimates, standard errors, statistics and p-values, without the aliased rows."""
-        return self.tests.to_frame(COEFFICIENT_HEADER if self.fit.kind == "gls" else None)
+        return self.tests.to_frame(NLME_HEADER if self.fit.kind == "gls" else None)
 
     @property
     def r_squared(self) -> float:

@@ -18,9 +18,8 @@ from glmlite.report.numbers import (
     nan_as_na,
     zapsmall,
 )
-from glmlite.report.summaries import Coefficients, Residuals
+from glmlite.report.summaries import NLME_HEADER, Coefficients, Residuals
 
-COEFFICIENT_HEADER = ("Value", "Std.Error", "t-value", "p-value")
 _BOUNDS = ("lower", "est.", "upper")
 
 
@@ -80,7 +79,7 @@ def gls_summary(
         *(["", *outline.structures] if outline.structures else []),
         "",
         "Coefficients:",
-        Grid(COEFFICIENT_HEADER, cells, coefficients.names),
+        Grid(NLME_HEADER, cells, coefficients.names),
     ]
     kept = [index for index, aliased in enumerate(coefficients.aliased) if not aliased]
     if len(kept) > 1:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from glmlite.report.base import Report, to_html
+from glmlite.report.base import Report
 from glmlite.report.coefmat import LEGEND, stars
+from glmlite.report.html import to_html
 from glmlite.report.layout import Grid, Part, display_width
 from glmlite.report.summaries import Coefficients
 

@@ -5,6 +5,7 @@ A `call` is the lines of R's Call block, without its title. `notes` are lines ad
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,7 @@ from glmlite.report.numbers import (
     zapsmall,
 )
 
+NLME_HEADER = ("Value", "Std.Error", "t-value", "p-value")
 _DIGITS = 4
 
 
@@ -60,11 +62,10 @@ class Coefficients:
     def to_frame(self, header: Sequence[str] | None = None) -> pd.DataFrame:
         """R's `coef(summary(fit))`, which leaves out the aliased rows."""
         values = np.array([self.estimates, self.errors, self.statistics, self.pvalues], float).T
-        frame = pd.DataFrame(
-            values, as_index(self.names), as_index(header or self.header), copy=False
-        )
-        aliased = np.isnan(values[:, 0])
-        return frame[~aliased] if aliased.any() else frame
+        names, aliased = self.names, np.isnan(values[:, 0])
+        if np.count_nonzero(aliased):
+            values, names = values[~aliased], list(compress(names, ~aliased))
+        return pd.DataFrame(values, as_index(names), as_index(header or self.header), copy=False)
 
     def parts(self) -> list[Part]:
         if not len(self.names):

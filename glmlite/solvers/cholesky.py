@@ -14,14 +14,12 @@ VANISHING_PIVOT = 1e-11
 
 def cholesky_triangle(gram: Floats) -> Floats | None:
     """The R with R'R = `gram`, or None if it cannot be trusted."""
-    found = cholesky_with_inverse(gram)
-    return None if found is None else found[0]
+    triangle = tentative_triangle(gram)
+    return None if triangle is None or trusted_inverse(triangle) is None else triangle
 
 
-def cholesky_with_inverse(
-    gram: Floats, most_inflation: float = MOST_INFLATION
-) -> tuple[Floats, Floats] | None:
-    """R and the inverse of its independent columns, or None if they cannot be trusted.
+def tentative_triangle(gram: Floats) -> Floats | None:
+    """The R with R'R = `gram`, if there is one. `trusted_inverse` says whether it will do.
 
     A column of X that seems to depend on earlier ones gets a row of zeros, for the caller to
     confirm against the data.
@@ -34,11 +32,17 @@ def cholesky_with_inverse(
         triangle = _skipping_dependent(gram)
         if not triangle[-1, -1]:
             return None
+    return np.asarray(triangle)
+
+
+def trusted_inverse(triangle: Floats, most_inflation: float = MOST_INFLATION) -> Floats | None:
+    """The inverse of R's independent columns, or None if cross-products lost too many digits."""
+    squares = np.einsum("ij,ij->j", triangle, triangle)
     independent = np.flatnonzero(triangle.diagonal())
-    whole = len(independent) == len(gram)
+    whole = len(independent) == len(triangle)
     inverse = invert_triangle(triangle if whole else triangle[np.ix_(independent, independent)])
     inflation = np.einsum("ij,ij->i", inverse, inverse) * squares[independent]
-    return (triangle, inverse) if inflation.max() <= most_inflation else None
+    return inverse if inflation.max() <= most_inflation else None
 
 
 def _skipping_dependent(gram: Floats, panel: int = 64) -> Floats:

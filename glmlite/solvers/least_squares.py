@@ -1,7 +1,6 @@
 """Weighted least squares over row blocks: by cross-products when that is safe, else by QR."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import reduce
 
@@ -12,7 +11,7 @@ from glmlite.design import Block, Rows
 from glmlite.design.block import assemble
 from glmlite.design.design import exact_shift
 from glmlite.design.threads import serial_blas
-from glmlite.solvers.cholesky import MOST_INFLATION, cholesky_with_inverse
+from glmlite.solvers.cholesky import MOST_INFLATION, tentative_triangle, trusted_inverse
 from glmlite.solvers.refinement import Problem, needs_refinement, refine
 from glmlite.solvers.triangle import (
     TOLERANCE,
@@ -74,33 +73,38 @@ class LeastSquares:
     def finish(self, summary: Summary, problem: Problem) -> Solution:
         """Solve from the summary of all rows, going back to them if it will not do."""
         # Waking BLAS's threads costs more than they save on a narrow triangle.
-        narrow = self.rows.design.large and self.rows.design.width < 2000
-        with serial_blas if narrow else nullcontext():
-            if self.by_cross_products:
-                solution = self._from_gram(assemble(self.rows.design, summary), problem)
-            else:
-                solution = self._from_triangle(summary[0])
+        if self.rows.design.large and self.rows.design.width < 2000:
+            with serial_blas:
+                solution = self._from_summary(summary, problem)
+        else:
+            solution = self._from_summary(summary, problem)
         if solution is None:
             self.by_cross_products = False
             return self.solve(problem)
         self.aliasing = solution.aliasing
         return solution
 
-    def _from_triangle(self, triangle: Floats) -> Solution:
+    def _from_summary(self, summary: Summary, problem: Problem) -> Solution | None:
+        if self.by_cross_products:
+            return self._from_cross_products(summary, problem)
+        triangle = summary[0]
         if self.aliasing is None:
             return solve_triangle(triangle, self.rows.design, self.tol)
         if self.aliasing.null_space.size:
             triangle = triangularise(triangle.T[self._kept_and_response(self.aliasing)])
         return Solution.of(triangle, self.aliasing)
 
-    def _from_gram(self, gram: Floats, problem: Problem) -> Solution | None:
-        if self.aliasing is not None and self.aliasing.null_space.size:
-            columns = self._kept_and_response(self.aliasing)
-            gram = gram[np.ix_(columns, columns)]
-        found = cholesky_with_inverse(gram, self.most_inflation)
-        if found is None:
+    def _gram(self, summary: Summary) -> Floats:
+        gram = assemble(self.rows.design, summary)
+        if self.aliasing is None or not self.aliasing.null_space.size:
+            return gram
+        columns = self._kept_and_response(self.aliasing)
+        return np.asarray(gram[np.ix_(columns, columns)])
+
+    def _from_cross_products(self, summary: Summary, problem: Problem) -> Solution | None:
+        triangle = tentative_triangle(self._gram(summary))
+        if triangle is None or (inverse := trusted_inverse(triangle, self.most_inflation)) is None:
             return None
-        triangle, inverse = found
         doubtful = np.flatnonzero(triangle.diagonal() == 0)
         if len(doubtful) and self.aliasing is not None:
             return None
@@ -164,7 +168,7 @@ def fit_linear(rows: Rows, tol: float = TOLERANCE) -> Solution:
     response = design.sample.get(rows.frame.terms.response or "")
     shift = 0.0
     if design.intercept and rows.frame.outline.offset is None and isinstance(response, np.ndarray):
-        shift = float(exact_shift(response))
+        shift = exact_shift(response)
 
     def problem(block: Block) -> tuple[Floats, Floats | None]:
         if block.offset is not None:
@@ -177,9 +181,7 @@ def fit_linear(rows: Rows, tol: float = TOLERANCE) -> Solution:
     solution = solver.solve(problem)
     if not solver.by_cross_products and needs_refinement(solution):
         solution = refine(rows, problem, solution)
-    if not shift:
-        return solution
-    triangle, beta = solution.triangle.copy("K"), solution.beta.copy()
-    triangle[0, -1] += triangle[0, 0] * shift
-    beta[0] += shift
-    return replace(solution, triangle=triangle, beta=beta)
+    if shift:
+        solution.triangle[0, -1] += solution.triangle[0, 0] * shift
+        solution.beta[0] += shift
+    return solution

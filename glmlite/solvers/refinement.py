@@ -28,10 +28,12 @@ def needs_refinement(solution: Solution) -> bool:
     if not solution.rank:
         return False
     norms, residual = lengths(solution.triangle, 0), sqrt(solution.rss)
-    spread, sizes = lengths(solution.root, 1)[solution.kept], np.abs(solution.beta[solution.kept])
-    if np.dot(spread, norms[:-1]) > MOST_CONDITION * sqrt(solution.rank):
+    spread, sizes = lengths(solution.root, 1), np.abs(solution.beta)
+    if solution.rank < len(sizes):
+        spread, sizes = spread[solution.kept], sizes[solution.kept]
+    if spread.dot(norms[:-1]) > MOST_CONDITION * sqrt(solution.rank):
         return True
-    error = float(np.dot(sizes, norms[:-1]) + norms[-1])
+    error = float(sizes.dot(norms[:-1])) + norms.item(-1)
     # A coefficient far inside its own noise has no digits worth recovering.
     excess = error / MOST_AMPLIFICATION - residual
     return excess > 0 and bool((spread * excess > sizes).any())

@@ -55,10 +55,18 @@ class Aliasing:
     null_space: Floats  # columns x aliased columns
     scale: Floats | None = None  # the typical size of each column
 
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def none(width: int) -> "Aliasing":
+        """Every column kept."""
+        kept = np.arange(width)
+        kept.flags.writeable = False
+        return Aliasing(kept, np.empty((width, 0)))
+
     @property
     def aliased(self) -> Ints:
         """The columns that are not kept, in the order of `null_space`."""
-        return np.delete(np.arange(len(self.null_space)), self.kept)
+        return _others(len(self.null_space), self.kept)
 
     def estimable(self, rows: Floats) -> Bools:
         """Whether the data determine each row's combination of the (shifted) coefficients."""
@@ -83,11 +91,11 @@ class Solution:
     def of(cls, triangle: Floats, aliasing: Aliasing) -> "Solution":
         """Solve, given the R of the kept columns and z."""
         rank, width = len(aliasing.kept), len(aliasing.null_space)
-        beta = np.zeros(width)
-        if rank:
-            kept, singular = lapack.dtrtrs(triangle[:rank, :rank], triangle[:rank, rank])
-            beta[aliasing.kept] = np.nan if singular else kept
-        residual = float(triangle[rank, rank])
+        beta = _back_solve(triangle, rank)
+        if rank < width:
+            kept, beta = beta, np.zeros(width)
+            beta[aliasing.kept] = kept
+        residual = triangle.item(rank, rank)
         return cls(triangle, aliasing, beta, residual * residual)
 
     @property
@@ -122,18 +130,34 @@ class Solution:
         return rows
 
 
+def _back_solve(triangle: Floats, rank: int) -> Floats:
+    if not rank:
+        return np.zeros(0)
+    # With `lda`, LAPACK reads the square where it lies, and a wide one is not copied.
+    beta: Floats
+    beta, singular = lapack.dtrtrs(triangle[:, :rank], triangle[:rank, rank], lda=len(triangle))
+    return np.full(rank, np.nan) if singular else beta
+
+
+def _others(count: int, positions: Ints) -> Ints:
+    is_other = np.ones(count, dtype=bool)
+    is_other[positions] = False
+    return is_other.nonzero()[0]
+
+
 def solve_triangle(triangle: Floats, design: Design, tol: float = TOLERANCE) -> Solution:
     """Solve from the R of all of [X z], dropping each column that earlier ones explain."""
     width = design.width
     norms = lengths(triangle, 0)[:width]
-    full_norms = norms + np.abs(triangle[0, 0] * design.shift)
-    if (np.abs(triangle.diagonal()[:width]) > max(tol, CLEARLY_INDEPENDENT) * full_norms).all():
-        return Solution.of(triangle, Aliasing(np.arange(width), np.empty((width, 0))))
+    full_norms = norms + np.abs(triangle[0, 0] * design.shift) if design.is_shifted else norms
+    is_clear = np.abs(triangle.diagonal()[:width]) > max(tol, CLEARLY_INDEPENDENT) * full_norms
+    if np.count_nonzero(is_clear) == width:
+        return Solution.of(triangle, Aliasing.none(width))
     centred = full_norms * design.relative_spread
     if design.intercept:
         centred[1:] = np.minimum(centred, lengths(triangle[1:], 0)[:width])[1:]
     echelon, kept = _sweep(triangle.copy(), tol * centred, full_norms)
-    rank, aliased = len(kept), np.delete(np.arange(width), kept)
+    rank, aliased = len(kept), _others(width, kept)
     reduced = echelon[: rank + 1, np.append(kept, width)]
     reduced[rank, rank] = np.hypot.reduce(echelon[rank:, width])
     null_space = np.zeros((width, len(aliased)))

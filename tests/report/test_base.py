@@ -1,7 +1,7 @@
 import pickle
 from xml.etree import ElementTree
 
-from glmlite.report.base import to_html
+from glmlite.report.html import to_html
 from glmlite.report.layout import Grid, named_vector
 from glmlite.report.table import Table
 

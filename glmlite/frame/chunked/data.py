@@ -44,6 +44,8 @@ def check_room(rows: int, width: int, what: str | None = None) -> None:
 class ChunkedData(Data):
     """`reduce` passes over the chunks. Whatever asks for a whole column loads it, if it fits."""
 
+    in_chunks = True
+
     def __init__(self, supplier: Supplier, name: str) -> None:
         super().__init__(None, name)
         del self.n, self.index

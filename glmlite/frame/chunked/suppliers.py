@@ -14,7 +14,7 @@ from glmlite import progress
 from glmlite.frame import coercion as co
 from glmlite.frame.chunked.joining import compact, concatenated
 from glmlite.frame.columns import from_pandas
-from glmlite.frame.reading import FileTable
+from glmlite.frame.reading.table import FileTable
 from glmlite.frame.values import Factor, Strings, Value
 
 T = TypeVar("T")

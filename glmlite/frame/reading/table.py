@@ -3,14 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from glmlite.errors import DataError, did_you_mean
-from glmlite.frame.reading.options import Options
 from glmlite.frame.values import Value
+
+if TYPE_CHECKING:
+    from glmlite.frame.reading.options import Options
 
 LARGE_BYTES = 64 << 20  # from this size on, a model streams its files
 
@@ -29,7 +31,7 @@ class FileTable(ABC):
     is_parquet = False
     known_cells = 0  # which compression can make far more than the size suggests
 
-    def __init__(self, paths: Sequence[Path], options: Options) -> None:
+    def __init__(self, paths: Sequence[Path], options: "Options") -> None:
         self.paths, self.options = tuple(paths), options
         self._stamps = [_stamp(path) for path in paths]
         self.size_bytes = sum(size for size, _ in self._stamps)

@@ -99,7 +99,7 @@ class Submodels:
         triangle = triangularise(compressed[[*columns, -1]])
         if aliased:
             return solve_triangle(triangle, self.design.select(terms), self.fit.tol)
-        return Solution.of(triangle, Aliasing(np.arange(len(columns)), np.empty((len(columns), 0))))
+        return Solution.of(triangle, Aliasing.none(len(columns)))
 
     def _descend(self, beta: Floats, root: Floats) -> float | None:
         """The least deviance by cheap steps that reuse one curvature; None if they are slow."""

@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from glmlite.arrays import Floats
+from glmlite.arrays import Floats, greatest, least
 from glmlite.design import Block, Rows
 from glmlite.errors import match_choice
-from glmlite.frame.chunked import ChunkedFrame
-from glmlite.frame.chunked.quantiles import exact_quantiles
+from glmlite.frame import is_chunked
 from glmlite.report.summaries import Residuals
-from glmlite.solvers.working import Linearisation, mend_tails, working
+from glmlite.solvers.working import FAR_TAIL, Linearisation, mend_tails, working_at
 
 TYPES = ("deviance", "pearson", "working", "response")
 
@@ -21,7 +20,8 @@ def residual_function(linearisation: Linearisation, type: str) -> Callable[[Bloc
     family, beta = linearisation.family, linearisation.beta
 
     def residuals(block: Block) -> Floats:
-        mu, slope = family.link.inverse(block.linear_predictor(beta))
+        eta = block.linear_predictor(beta)
+        mu, slope = family.link.inverse(eta)
         raw = block.y - mu
         if type in ("response", "working"):
             return raw / slope if type == "working" else raw
@@ -29,8 +29,8 @@ def residual_function(linearisation: Linearisation, type: str) -> Callable[[Bloc
             scaled = raw / np.sqrt(family.variance(mu))
         else:
             deviances = family.unit_deviance(block.y, mu)
-            if family.takes_trials:
-                deviances += mend_tails(block, family, working(block, family, beta))
+            if family.takes_trials and min(least(mu), 1 - greatest(mu)) < FAR_TAIL:
+                deviances += mend_tails(block, family, working_at(block, family, eta))
             scaled = np.copysign(np.sqrt(np.maximum(deviances, 0)), raw)
         return scaled if block.weights is None else scaled * np.sqrt(block.weights)
 
@@ -39,7 +39,9 @@ def residual_function(linearisation: Linearisation, type: str) -> Callable[[Bloc
 
 def describe_residuals(rows: Rows, of: Callable[[Block], Floats], *, listed: bool) -> Residuals:
     """All the residuals by name if `listed`, or else their five quartiles."""
-    if isinstance(rows.frame, ChunkedFrame) and not listed:
+    if is_chunked(rows.frame) and not listed:
+        from glmlite.frame.chunked.quantiles import exact_quantiles
+
         return Residuals(
             exact_quantiles(
                 lambda tally, add: rows.by_chunk(lambda part: tally(part.collect(of)), add),

@@ -11,8 +11,7 @@ from scipy import sparse
 from glmlite.arrays import Floats, Ints
 from glmlite.design import Rows
 from glmlite.errors import DataError
-from glmlite.frame import Factor, Matrix
-from glmlite.frame.chunked import ChunkedFrame
+from glmlite.frame import Factor, Matrix, is_chunked
 from glmlite.frame.chunked.data import check_room
 from glmlite.frame.coercion import is_missing
 from glmlite.inference.robust import clusters
@@ -41,7 +40,7 @@ def chunked_meat(
 ) -> Floats | None:
     """As `clustered_meat`, in one pass. None if that needs the rows in memory, or has them."""
     frame = rows.frame
-    if not (isinstance(frame, ChunkedFrame) and isinstance(cluster, str)):
+    if not (is_chunked(frame) and isinstance(cluster, str)):
         return None
     terms = clusters.cluster_terms(frame, cluster)
     if type not in ("HC0", "HC1") or not (extended := frame.with_extras(terms.variables)):

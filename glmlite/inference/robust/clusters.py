@@ -13,7 +13,7 @@ from scipy import sparse
 
 from glmlite.arrays import Floats, Ints
 from glmlite.design import Block, Design, Rows
-from glmlite.errors import DataError
+from glmlite.errors import DataError, ModelError
 from glmlite.formula import Terms, model_terms
 from glmlite.frame import Factor, Matrix, ModelFrame
 from glmlite.frame.coercion import is_missing
@@ -62,6 +62,15 @@ def _codes(frame: ModelFrame, expression: object, label: str) -> Ints:
             f"index {frame.label(missing * 1.0).idxmax()}. Fill it in, or refit without them."
         )
     return pd.factorize(value.codes if isinstance(value, Factor) else value)[0]
+
+
+def check_groups_are_whole(groups: Ints | None, ways: list[Ints]) -> None:
+    """Refuse clusters that split a correlation structure's groups."""
+    if groups is not None and crossed([groups, *ways]).max() > groups.max():
+        raise ModelError(
+            "cluster splits rows whose errors the model correlates. Cluster by the groups of the "
+            "correlation structure, or by something that contains them."
+        )
 
 
 def crossed(ways: Sequence[Ints]) -> Ints:

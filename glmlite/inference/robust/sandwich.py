@@ -5,14 +5,12 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from glmlite.arrays import Floats, Ints
+from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
 from glmlite.design.block import assemble
 from glmlite.errors import ModelError, check_choice, warn
 from glmlite.inference.diagnostics.leverage import EPSILON, leverage_function, works_on_codes
 from glmlite.inference.protocol import LinearModel
-from glmlite.inference.robust.chunked_clusters import chunked_meat
-from glmlite.inference.robust.clusters import cluster_codes, clustered_meat, crossed
 from glmlite.solvers.triangle import Solution
 from glmlite.solvers.working import Linearisation
 
@@ -49,11 +47,18 @@ def shifted_root(fit: LinearModel, vcov: Vcov, cluster: object) -> Floats:
 
 
 def _clustered_meat(fit: LinearModel, cluster: object, type: str) -> Floats:
+    from glmlite.inference.robust.chunked_clusters import chunked_meat
+    from glmlite.inference.robust.clusters import (
+        check_groups_are_whole,
+        cluster_codes,
+        clustered_meat,
+    )
+
     problem = fit.whitened_rows, fit.linearisation, fit.solution
     if (meat := chunked_meat(*problem, cluster, type)) is not None:
         return meat
     ways = cluster_codes(fit.frame, cluster)
-    _check_groups_are_whole(fit.correlated_groups, ways)
+    check_groups_are_whole(fit.correlated_groups, ways)
     return clustered_meat(*problem, ways, type)
 
 
@@ -72,14 +77,6 @@ def refuse_correlated(fit: LinearModel, verb: str, advice: str) -> None:
     if fit.correlated_groups is not None:
         raise ModelError(
             f"{verb} takes each row alone, which has no meaning with correlated errors. {advice}"
-        )
-
-
-def _check_groups_are_whole(groups: Ints | None, ways: list[Ints]) -> None:
-    if groups is not None and crossed([groups, *ways]).max() > groups.max():
-        raise ModelError(
-            "cluster splits rows whose errors the model correlates. Cluster by the groups of the "
-            "correlation structure, or by something that contains them."
         )
 
 

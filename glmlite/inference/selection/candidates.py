@@ -9,9 +9,8 @@ from glmlite.design import Contrasts, Design, Rows
 from glmlite.design.coding import code_terms
 from glmlite.errors import DataError
 from glmlite.formula import Terms, deparse, model_terms
-from glmlite.frame import Data, Factor, ModelFrame, Variable
+from glmlite.frame import Data, Factor, ModelFrame, Variable, is_chunked
 from glmlite.frame import coercion as co
-from glmlite.frame.chunked import ChunkedFrame
 from glmlite.frame.values import Logical
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.selection.scope import Variables, changed, positions
@@ -20,7 +19,7 @@ from glmlite.inference.selection.scope import Variables, changed, positions
 def candidate_values(frame: ModelFrame, terms: Sequence[Variables]) -> dict[str, Variable]:
     """The variables of the frame and of these terms, which must be known in all of its rows."""
     joint = _joint_terms(frame, terms)
-    if isinstance(frame, ChunkedFrame) and (wide := frame.widened(joint)):
+    if is_chunked(frame) and (wide := frame.widened(joint)):
         if lost := frame.n - wide.n:
             label = next(label for label in wide.survey.gaps if label not in frame.terms.variables)
             raise _incomplete(label, deparse(joint.variables[label]), True, lost, frame.n)
@@ -80,7 +79,7 @@ def with_candidates(
 def _joint_frame(
     frame: ModelFrame, joint: Terms, terms: Sequence[Variables], values: Mapping[str, Variable]
 ) -> ModelFrame:
-    if isinstance(frame, ChunkedFrame):
+    if is_chunked(frame):
         if wide := frame.widened(joint):
             return wide
         values = candidate_values(frame.whole, terms)

@@ -1,15 +1,17 @@
 """A fit's leverages, deletion diagnostics and variance inflation."""
 
 from functools import cached_property
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import pandas as pd
 
 from glmlite.errors import ModelError
-from glmlite.inference.diagnostics.influence import Influence, dfbetas
 from glmlite.inference.protocol import LinearModel
 from glmlite.inference.robust.sandwich import refuse_correlated
 from glmlite.progress import shows_progress
+
+if TYPE_CHECKING:
+    from glmlite.inference.diagnostics.influence import Influence
 
 
 class Diagnosing:
@@ -20,10 +22,12 @@ class Diagnosing:
         return cast(LinearModel, self)
 
     @cached_property
-    def _influence(self) -> Influence:
+    def _influence(self) -> "Influence":
+        from glmlite.inference.diagnostics.influence import Influence
+
         return Influence.of(self._model)
 
-    def _by_row(self, verb: str) -> Influence:
+    def _by_row(self, verb: str) -> "Influence":
         refuse_correlated(self._model, verb, "Look at residuals('normalized') instead.")
         return self._influence
 
@@ -89,6 +93,8 @@ class Diagnosing:
         >>> lm("perf ~ iq", datasets.dataIQ).dfbetas().loc[3].round(2).to_dict()
         {'(Intercept)': 1.71, 'iq': -1.73}
         """
+        from glmlite.inference.diagnostics.influence import dfbetas
+
         fit, influence = self._model, self._by_row("dfbetas")
         names = [fit.names[index] for index in fit.solution.kept]
         table = fit.frame.label(dfbetas(fit, influence), names)

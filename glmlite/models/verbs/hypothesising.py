@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, cast
 
-from glmlite.inference.hypotheses.linear_functions import Estimator
 from glmlite.inference.robust.sandwich import Vcov
 from glmlite.progress import shows_progress
 from glmlite.report.table import Table
 
 if TYPE_CHECKING:
+    from glmlite.inference.hypotheses.linear_functions import Estimator
     from glmlite.inference.hypotheses.reading import Hypothesis, Numbers
     from glmlite.inference.hypotheses.simultaneous import SimultaneousTests
     from glmlite.inference.means.honest_differences import HonestDifferences
@@ -47,7 +47,7 @@ class Hypothesising:
 
         fit = cast("LinearFit", self)
         hypotheses = read_hypotheses(fit, hypothesis, rhs)
-        return joint_test(fit, hypotheses, Estimator.of(fit, vcov, cluster), test)
+        return joint_test(fit, hypotheses, _estimator(fit, vcov, cluster), test)
 
     @shows_progress
     def glht(
@@ -80,7 +80,7 @@ class Hypothesising:
         return simultaneous_tests(
             fit,
             read_hypotheses(fit, linfct, rhs),
-            Estimator.of(fit, vcov, cluster),
+            _estimator(fit, vcov, cluster),
             adjust=adjust,
             alternative=alternative,
             call=fit._call_lines(),
@@ -114,7 +114,7 @@ class Hypothesising:
         from glmlite.models.verbs.marginal_means import MarginalMeans
 
         fit = cast("LinearFit", self)
-        estimator = Estimator.of(fit, vcov, cluster)
+        estimator = _estimator(fit, vcov, cluster)
         slopes = None if estimator.notes else fit._variance_slopes()
         return MarginalMeans.of(
             fit, specs, estimator, by=by, at=at, type=type, level=level, variance_slopes=slopes
@@ -141,4 +141,10 @@ class Hypothesising:
         from glmlite.inference.means.honest_differences import honest_differences
 
         fit = cast("LinearFit", self)
-        return honest_differences(fit, term, level, Estimator.of(fit, vcov, cluster))
+        return honest_differences(fit, term, level, _estimator(fit, vcov, cluster))
+
+
+def _estimator(fit: LinearFit, vcov: Vcov, cluster: object) -> Estimator:
+    from glmlite.inference.hypotheses.linear_functions import Estimator
+
+    return Estimator.of(fit, vcov, cluster)

@@ -183,7 +183,7 @@ class _Search:
     ) -> Point | None:
         """Take the step, halved until it is inside the domain and, if asked, goes downhill."""
         origin, target, gain = step.origin, step.target, step.gain
-        if not np.isfinite(target).all():
+        if np.count_nonzero(np.isfinite(target)) < len(target):
             return None
         for _ in range(MOST_HALVINGS):
             point = self.scorer.evaluate(target, score_only=score_only)

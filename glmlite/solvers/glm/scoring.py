@@ -6,7 +6,7 @@ from math import inf, isfinite
 
 import numpy as np
 
-from glmlite.arrays import Floats
+from glmlite.arrays import Floats, greatest, least
 from glmlite.design import Block, Rows
 from glmlite.families import Family
 from glmlite.solvers.least_squares import LeastSquares, Summary, factorise
@@ -63,7 +63,7 @@ class Scorer:
             if margin < FAR_TAIL:
                 deviances += mend_tails(block, family, local)
             if block.weights is not None:
-                margin *= float(np.minimum.reduce(block.weights))
+                margin *= least(block.weights)
             deviance = weighted_sum(block, deviances)
             if not (margin > 0 and isfinite(deviance)):
                 return Point(beta, inf, 0.0)
@@ -101,14 +101,15 @@ class Scorer:
                 solution = solver.solve(problem)
         target = solution.beta if whole or point.beta is None else point.beta + solution.beta
         if not whole and self.constraint is None:
-            return Step(point, target, solution, float(np.dot(solution.effects, solution.effects)))
+            effects = solution.effects
+            return Step(point, target, solution, float(effects.dot(effects)))
         return self._constrained(point, target, solution)
 
     def estimated_step(self, point: Point, earlier: Solution) -> Step:
         """The step from a point that has only its score, using an earlier solve's curvature."""
         assert point.beta is not None and point.score is not None
         root = earlier.root
-        return self._constrained(point, point.beta + root @ (point.score @ root), earlier)
+        return self._constrained(point, point.beta + root.dot(point.score.dot(root)), earlier)
 
     def feasible(self, beta: Floats, metric: Solution) -> Floats:
         """`beta`, moved onto the constraint if there is one."""
@@ -119,7 +120,7 @@ class Scorer:
         if point.beta is None:
             return Step(point, target, solution, inf)
         effects = solution.triangle[:-1, :-1] @ (target - point.beta)[solution.kept]
-        return Step(point, target, solution, float(np.dot(effects, effects)))
+        return Step(point, target, solution, float(effects.dot(effects)))
 
 
 def constrain(beta: Floats, root: Floats, constraint: Constraint) -> Floats:
@@ -150,9 +151,9 @@ def _problem(
 def _margin(family: Family, local: Working) -> float:
     """Positive only if every mean and linear predictor is inside its domain."""
     (low, high), lowest_eta = family.mean_range, family.link.lowest_eta
-    if lowest_eta > -inf and not np.minimum.reduce(local.eta) > lowest_eta:
+    if lowest_eta > -inf and not least(local.eta) > lowest_eta:
         return 0.0
-    margin = float(np.minimum.reduce(local.mu)) - low if low > -inf else inf
+    margin = least(local.mu) - low if low > -inf else inf
     if high < inf:
-        margin = min(margin, high - float(np.maximum.reduce(local.mu)))
+        margin = min(margin, high - greatest(local.mu))
     return margin

@@ -4,7 +4,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from glmlite.errors import DataError
-from glmlite.frame.reading import read_data
+from glmlite.frame.reading.opening import read_data
 
 CLEAN = "x,n,g\n1.5,2,a\n-3,NA,b é\n"
 EXPECTED = pd.DataFrame({"x": [1.5, -3], "n": [2, np.nan], "g": ["a", "b é"]})

@@ -9,7 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from glmlite.errors import DataError
-from glmlite.frame.reading import read_data
+from glmlite.frame.reading.opening import read_data
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 

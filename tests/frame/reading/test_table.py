@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from glmlite.errors import DataError
-from glmlite.frame.reading import open_table, read_data
+from glmlite.frame.reading.opening import open_table, read_data
 
 
 def save(frame, path):
