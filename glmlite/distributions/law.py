@@ -119,6 +119,8 @@ class Tails(ABC):
         regular = self.is_regular() & (x == x)
         if not regular.ndim and regular:
             return value
+        if np.count_nonzero(regular) == regular.size and np.shape(value) == regular.shape:
+            return value.copy()
         atom = self.atom()
         irregular = np.where(np.isnan(atom) | np.isnan(x), np.nan, at_atom(atom))
         return np.where(regular, value, irregular)

@@ -19,7 +19,7 @@ _FRACTION_DEPTH = 40  # ample from four standard deviations out
 
 def patch(values: Values, where: Values, function: Callable[..., Values], *args: Values) -> Values:
     """`values`, with `function(*args)` in its place where `where` holds; computed only there."""
-    if not (where.any() if where.ndim else where):
+    if not (np.count_nonzero(where) if where.ndim else where):
         return values
     if not where.ndim:
         return function(*args)

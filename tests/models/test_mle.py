@@ -1,5 +1,6 @@
 import math
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -165,3 +166,43 @@ def test_a_number_in_scope_is_never_taken_for_a_parameter():
 def test_refusals_name_the_cause(formula, options, message):
     with pytest.raises(GlmliteError, match=message):
         mle(formula, line, **options)
+
+
+@pytest.mark.parametrize(
+    ("density", "is_arithmetic"),
+    [
+        ("dnorm(a - b * x^2 / 2 + (x > 0.5) * a, exp(-b))", True),
+        ("dlogis(I(a) + log(b + x) %% 3, 2^b)", True),
+        ("dt(3 + a^2, ncp = b * x)", True),
+        ("dchisq(1 + a^2, ncp = b^2 * x)", True),
+        ("df(2 + a^2, 5, ncp = b^2 * x)", True),
+        ("dgamma(a * 400, scale = b)", True),
+        ("dunif(-a, 40 * b)", True),
+        ("dnorm(ifelse(x > a, b, 0))", False),
+        ("dnorm(a + log(x + 2, base = b + 2))", False),
+        ("dnorm(a + b * x - mean(b * x))", False),
+    ],
+)
+def test_points_taken_together_have_the_values_that_they_have_alone(density, is_arithmetic):
+    data = {"x": np.linspace(0.1, 1, 6), "y": [0.5, 2, 1, 3, 2.5, 4], "w": [1, 2, 1, 3, 1, 1]}
+    fit = mle(f"y ~ {density}", data, fixed={"a": 0.5, "b": 1}, weights="w")
+    likelihood = fit.objective.likelihood
+    objective = replace(fit.objective, names=("a", "b"), fixed={})
+    # As many points as rows, so that a mix-up of the two would not be an error.
+    points = np.random.default_rng(1).uniform(-0.3, 1.5, (6, 2))
+    with np.errstate(all="ignore"):
+        alone = [likelihood.total({"a": a, "b": b}) for a, b in points.tolist()]
+    assert_allclose(objective(points), alone, rtol=1e-13)
+    assert np.isfinite(alone).any()
+    assert bool(likelihood.arithmetic) == is_arithmetic
+
+
+def test_your_function_comes_before_a_built_in_one_of_its_name():
+    data = {"y": [1.0, 2, 6]}
+    fit = mle("y ~ dnorm(exp(a))", data, start={"a": 0}, functions={"exp": lambda a: 2 * a})
+    assert_allclose(fit.coef, [1.5])
+
+
+def test_a_fit_with_any_built_in_function_can_be_pickled():
+    fit = mle("y ~ dnorm(sinpi(a), s)", {"y": [0.1, 0.2, 0.6]}, start={"a": 0, "s": 1})
+    assert_allclose(pickle.loads(pickle.dumps(fit)).confint(), fit.confint())

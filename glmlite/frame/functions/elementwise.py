@@ -192,14 +192,18 @@ def _between(x: Value, left: Value, right: Value) -> Value:
     return result
 
 
+ARITHMETIC: dict[str, _Binary] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": _power,
+    "%%": np.mod,
+    "%/%": np.floor_divide,
+}
+
 OPERATORS: dict[str, Function] = {
-    "+": _binary(np.add),
-    "-": _binary(np.subtract),
-    "*": _binary(np.multiply),
-    "/": _binary(np.divide),
-    "^": _binary(_power),
-    "%%": _binary(np.mod),
-    "%/%": _binary(np.floor_divide),
+    **{name: _binary(function) for name, function in ARITHMETIC.items()},
     "==": _comparison(np.equal),
     "!=": _comparison(np.not_equal),
     "<": _comparison(np.less),
@@ -213,11 +217,12 @@ OPERATORS: dict[str, Function] = {
 }
 
 _SAME_IN_NUMPY = "abs sqrt exp expm1 log2 log10 log1p sign floor trunc sin cos tan sinh cosh tanh"
-_MATHS: dict[str, Function] = {
+MATHS: dict[str, Function] = {
     **{name: getattr(np, name) for name in _SAME_IN_NUMPY.split()},
     **{f"a{f}": getattr(np, f"arc{f}") for f in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
     "-": np.negative,
     "+": np.positive,
+    "log": np.log,
     "ceiling": np.ceil,
     "sinpi": lambda x: np.sin(np.pi * x),
     "cospi": lambda x: np.cos(np.pi * x),
@@ -237,10 +242,10 @@ _MATHS: dict[str, Function] = {
 }
 
 TABLE: dict[str, Function] = {
-    **{name: _unary(function) for name, function in _MATHS.items()},
+    **{name: _unary(function) for name, function in MATHS.items()},
     **dict.fromkeys(["(", "I", "offset", "identity", "as.vector", "as.matrix"], _identity),
     "!": _not,
-    "log": _log,
+    "log": _log,  # which also takes a base
     "round": _round,
     "signif": _signif,
     "atan2": _binary(np.arctan2),

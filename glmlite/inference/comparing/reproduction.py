@@ -14,7 +14,7 @@ from glmlite.families import NegativeBinomial
 from glmlite.inference.protocol import LinearModel, Model, errors_of
 from glmlite.solvers.least_squares import LeastSquares
 from glmlite.solvers.mle.box import Box
-from glmlite.solvers.mle.maximise import climb
+from glmlite.solvers.mle.maximise import climb, point_by_point
 
 NEGLIGIBLE = 1e-4  # a sum of squared standardised differences
 
@@ -117,7 +117,7 @@ def _general_misfit(fit: GeneralModel, mean: Floats, variance: Floats) -> float:
         gaps = np.square(own_mean - mean) / variance + np.square(np.log(own_variance / variance))
         return -float(gaps[variance > 0].sum())
 
-    misfit = -climb(closeness, fit.estimates, fit.box)[1]
+    misfit = -climb(point_by_point(closeness), fit.estimates, fit.box)[1]
     return misfit if misfit < np.inf else np.nan
 
 

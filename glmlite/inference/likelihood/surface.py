@@ -17,7 +17,7 @@ from glmlite.inference.wald import coefficient_positions
 from glmlite.solvers.glm.scoring import Scorer, constrain
 from glmlite.solvers.gls.deviance import Deviance
 from glmlite.solvers.mle.box import Box
-from glmlite.solvers.mle.maximise import climb
+from glmlite.solvers.mle.maximise import climb, point_by_point
 from glmlite.solvers.triangle import Solution, invert_triangle, triangularise
 
 
@@ -106,9 +106,8 @@ def _structured(
         return float(_normal(fit, rss, scale, True)[0]) - offset - point.log_determinant
 
     unbounded = Box(*np.outer([-inf, inf], np.ones(len(errors.theta))))
-    return np.array(
-        [climb(partial(height, i), errors.theta, unbounded)[1] for i in range(len(moves))]
-    )
+    heights = (point_by_point(partial(height, index)) for index in range(len(moves)))
+    return np.array([climb(each, errors.theta, unbounded)[1] for each in heights])
 
 
 def _glm_path(

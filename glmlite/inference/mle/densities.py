@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from math import inf, pi
 
 import numpy as np
@@ -21,6 +22,7 @@ POSITIVE: Range = (0.0, inf)
 _RANGES = dict.fromkeys(["sd", "sdlog", "scale", "rate", "shape", "shape1", "shape2"], POSITIVE)
 _RANGES |= dict.fromkeys(["lambda_", "size", "mu", "df", "df1", "df2"], POSITIVE)
 _RANGES |= {"prob": (0.0, 1.0)}
+_signature = cache(inspect.signature)
 _UNBOUNDED = ("dnorm", "dlogis", "dt", "dunif")
 
 
@@ -34,7 +36,7 @@ class Density:
     @classmethod
     def of(cls, call: Call) -> "Density":
         """Match as R does: by name, then by position."""
-        signature = inspect.signature(getattr(distributions, call.function))
+        signature = _signature(getattr(distributions, call.function))
         known = [name for name in signature.parameters if name not in ("x", "log")]
         usage = f"The arguments of {call.function} are {', '.join(known).replace('_', '')}."
         arguments: dict[str, Node] = {}

@@ -6,8 +6,9 @@ It is evaluated once, loses its missing rows and is frozen for `predict`, as in 
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from math import inf, nan
+from typing import cast
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from glmlite.formula.tree import postorder
 from glmlite.frame import Data, Evaluator, ModelFrame
 from glmlite.frame import coercion as co
 from glmlite.frame.values import Value
+from glmlite.inference.mle.arithmetic import Arithmetic
 from glmlite.inference.mle.densities import POSITIVE, Density, Range
 
 Parameters = Mapping[str, float]
@@ -64,7 +66,29 @@ class Likelihood:
             if not isinstance(error.__cause__, ValueError | ArithmeticError):
                 raise
             return nan
-        return float(rows.sum() if self.weights is None else rows @ self.weights)
+        return float(self._sum(rows))
+
+    @cached_property
+    def arithmetic(self) -> dict[str, Arithmetic] | None:
+        """The density's arguments, if they are all plain arithmetic."""
+        if self.density is None:
+            return None
+        own, arguments = self.frame.data.functions, self.density.arguments
+        found = {name: Arithmetic.of(node, self.known, own) for name, node in arguments.items()}
+        return None if None in found.values() else cast(dict[str, Arithmetic], found)
+
+    def totals(self, parameters: Mapping[str, Floats]) -> Floats:
+        """`total` at many points, with each parameter as a column. It needs `arithmetic`."""
+        assert self.density is not None and self.arithmetic is not None
+        arguments = {name: argument(parameters) for name, argument in self.arithmetic.items()}
+        return self._sum(self.density.log(self.y, arguments))
+
+    def _sum(self, rows: Floats) -> Floats:
+        return np.asarray(np.add.reduce(rows if self.weights is None else rows * self.weights, -1))
+
+    def __getstate__(self) -> dict[str, object]:
+        # Some of the functions in `arithmetic` cannot be pickled.
+        return {name: value for name, value in vars(self).items() if name != "arithmetic"}
 
     def on(self, frame: ModelFrame) -> "Likelihood":
         """With the variables of another frame."""

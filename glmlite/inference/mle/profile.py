@@ -15,7 +15,7 @@ from glmlite.inference.likelihood.roots import SignedRoot, profile_interval
 from glmlite.inference.mle.objective import Objective, covariance_root
 from glmlite.inference.wald import coefficient_positions
 from glmlite.solvers.mle.box import Box
-from glmlite.solvers.mle.maximise import Maximum, climb
+from glmlite.solvers.mle.maximise import Maximum, climb, holding
 
 
 class Profile:
@@ -33,16 +33,13 @@ class Profile:
         x[self.held] = values
         if not self.objective.box.holds(x):
             return nan
-
-        def at(part: Floats) -> float:
-            x[others] = part
-            return self.objective(x)
-
         if not refit or not others.any():
-            return self.objective(x)
+            return float(self.objective(x[None])[0])
+        at = holding(self.objective, x, others)
         predicted = self.last + self.drift @ (values - self.last[self.held])
-        starts = [start[others] for start in (self.peak, self.last, predicted)]
-        heights = [at(start) if self.box.holds(start) else nan for start in starts]
+        starts = np.array([self.peak, self.last, predicted])[:, others]
+        starts = starts[self.box.holds(starts)]
+        heights = at(starts)
         best = int(np.argmax(np.nan_to_num(heights, nan=-np.inf)))
         x[others], height = climb(at, starts[best], self.box)
         if isfinite(height):

@@ -3,9 +3,14 @@ import pytest
 from numpy.testing import assert_allclose
 
 from glmlite.solvers.mle.box import Box
-from glmlite.solvers.mle.maximise import maximise
+from glmlite.solvers.mle.maximise import maximise as maximise_together
+from glmlite.solvers.mle.maximise import point_by_point
 
 OPEN = Box(np.full(2, -np.inf), np.full(2, np.inf))
+
+
+def maximise(loglik, start, box):
+    return maximise_together(point_by_point(loglik), start, box)
 
 
 def test_a_curved_valley():
