@@ -1,6 +1,8 @@
 """The studentized range, by the trapezoid rule, which converges fast on such smooth peaks."""
 
 import math
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import special
@@ -10,6 +12,7 @@ from glmlite.distributions.law import Tails, is_positive
 from glmlite.distributions.special import LOG_ROOT_2PI, Values, log_poisson
 
 _MOST_SECANTS = 15
+_MOST_KEPT = 100_000
 _STEP = 0.15
 _NODES = np.arange(-8.5, 8.5, _STEP)
 
@@ -24,8 +27,13 @@ class StudentizedRange(Tails):
         return is_positive(means) & (means >= 2) & (df >= 1) & (ranges >= 1)
 
     def tail(self, lower: bool, x: Values) -> Values:
-        x = np.where(self.is_regular(), x, np.nan)
-        return np.vectorize(_tail, otypes=[float])(lower, x, *self.parameters)
+        cases = np.broadcast(np.where(self.is_regular(), x, np.nan), *self.parameters)
+        tails = [self._integral(lower, *parameters)(q) for q, *parameters in cases]
+        return np.array(tails, dtype=float).reshape(cases.shape)
+
+    @cached_property
+    def _integral(self) -> Callable[..., "_Integral"]:
+        return lru_cache(maxsize=16)(_Integral)
 
     def inverse(self, lower: bool, p: Values) -> Values:
         """By secants, as each tail is a double integral; by bisection where they do not settle."""
@@ -38,27 +46,53 @@ class StudentizedRange(Tails):
             step = np.where(
                 miss == miss_before, 0, miss * np.log(before / q) / (miss - miss_before)
             )
-            before, miss_before, q = q, miss, q * np.exp(np.clip(step, -1, 1))
+            before, miss_before, q = q, miss, q * np.exp(step.clip(-1, 1))
         return super().inverse(lower, p)
 
 
-def _tail(lower: bool, q: float, means: float, df: float, ranges: float) -> float:
-    if not 1e-100 < q < 1e100:
-        return float((q > 1) == lower)
-    if df > 1e12:
-        return float(_range_tail(lower, np.array([q]), means, ranges)[0])
-    # Average over t, the log of the estimated standard deviation, wherever the product has mass.
-    width = 1 / math.sqrt(2 * df)
-    step = min(0.6 * width, 0.25 / math.log(means * ranges + 5))
-    shift = 0.0 if lower else -math.log(math.hypot(1, q * width))
-    reach = 0.5 * math.log1p(means * ranges / df) if lower else 0.0
-    shift = max(shift, -40 * width - 750 / df)  # further out the weight underflows
-    t = np.arange(shift - 8 * width - 30 / df, min(reach, shift + reach + 2) + 8 * width, step)
-    log_weight = df * (t - np.expm1(2 * t) / 2)
-    scale = 2 * step * math.exp(log_poisson(np.float64(df / 2), np.float64(df / 2))) * df / 2
-    return min(
-        1.0, scale * float(np.exp(log_weight) @ _range_tail(lower, q * np.exp(t), means, ranges))
-    )
+class _Integral:
+    """A tail, as an average over the log of the estimated standard deviation.
+
+    The nodes lie on one lattice for every q, so that they share the costly inner integrals.
+    """
+
+    def __init__(self, lower: bool, means: float, df: float, ranges: float) -> None:
+        self.lower, self.means, self.df, self.ranges = lower, float(means), float(df), float(ranges)
+        self._inner: dict[int, float] = {}
+
+    def __call__(self, q: float) -> float:
+        lower, df, count = self.lower, self.df, self.means * self.ranges
+        if not 1e-100 < q < 1e100:
+            return float((q > 1) == lower)
+        if df > 1e12:
+            return float(_range_tail(lower, np.array([q]), self.means, self.ranges)[0])
+        width, centre = 1 / math.sqrt(2 * df), math.log(q)
+        # With few bits in the step, its multiples are exact.
+        fraction, power = math.frexp(min(0.6 * width, 0.25 / math.log(count + 5)))
+        step = math.ldexp(math.floor(fraction * 256), power - 8)
+        shift = 0.0 if lower else -math.log(math.hypot(1, q * width))
+        reach = 0.5 * math.log1p(count / df) if lower else 0.0
+        shift = max(shift, -40 * width - 750 / df)  # further out the weight underflows
+        ends = shift - 8 * width - 30 / df, min(reach, shift + reach + 2) + 8 * width
+        first, last = (round((centre + end) / step) for end in ends)
+        t = np.arange(first, last + 1) * step - centre
+        weights = np.exp(df * (t - np.expm1(2 * t) / 2))
+        inner = self._at(range(first, last + 1), step)
+        return min(1.0, step * self._peak * float(weights.dot(inner)))
+
+    @cached_property
+    def _peak(self) -> float:
+        half = np.float64(self.df / 2)
+        return math.exp(log_poisson(half, half)) * self.df
+
+    def _at(self, nodes: range, step: float) -> list[float]:
+        inner = self._inner
+        if len(inner) > _MOST_KEPT:
+            inner.clear()
+        if new := [node for node in nodes if node not in inner]:
+            tails = _range_tail(self.lower, np.exp(np.array(new) * step), self.means, self.ranges)
+            inner.update(zip(new, tails.tolist(), strict=True))
+        return [inner[node] for node in nodes]
 
 
 def _range_tail(lower: bool, spans: Floats, means: float, ranges: float) -> Values:

@@ -103,6 +103,13 @@ def test_range_of_two_means_is_t(df):
     assert_allclose(dist.ptukey(q, 2, df, lower_tail=False), expected, rtol=1e-8)
 
 
+@pytest.mark.parametrize("lower", [True, False])
+def test_a_range_has_one_tail_whatever_is_asked_beside_it(lower):
+    q, means, df = np.array([3.1, 3.2, 0.4, 3.1, 3.1]), [4, 4, 4, 5, 4], [20, 20, 20, 20, 1e9]
+    alone = [dist.ptukey(*case, lower_tail=lower) for case in zip(q, means, df, strict=True)]
+    assert_allclose(dist.ptukey(q, means, df, lower_tail=lower), alone, rtol=1e-14)
+
+
 def test_broadcasts_and_takes_series():
     assert dist.pt(pd.Series([1, 2, 3]), [[4], [5]], log_p=True).shape == (2, 3)
 

@@ -65,10 +65,10 @@ class MaxT:
         """The value that the largest stays below with probability `level`."""
         alpha = 1 - level
         low, high = (-float(qt(alpha / count, self.df)) for count in (self.sides, self.count))
-        return high if self.rank == 1 else invert_tail(self.upper_tail, alpha, low, high)
+        return high if self.rank == 1 else _invert_tail(self.upper_tail, alpha, low, high)
 
 
-def invert_tail(tail: Callable[[Floats], Floats], alpha: float, low: float, high: float) -> float:
+def _invert_tail(tail: Callable[[Floats], Floats], alpha: float, low: float, high: float) -> float:
     """Where a smooth upper tail falls to `alpha`, by secants on its log between two bounds."""
 
     def gap(x: float) -> float:

@@ -7,8 +7,8 @@ from math import expm1, log, sqrt
 import numpy as np
 
 from glmlite.arrays import Floats
-from glmlite.distributions import pf, pt, ptukey, qf, qt
-from glmlite.inference.hypotheses.max_t import MaxT, invert_tail
+from glmlite.distributions import pf, pt, ptukey, qf, qt, qtukey
+from glmlite.inference.hypotheses.max_t import MaxT
 from glmlite.inference.wald import critical_value
 
 FROM_PVALUES = ("bonferroni", "holm", "sidak", "BH", "fdr", "none")
@@ -56,8 +56,7 @@ class Adjustment:
         if self._largest:
             return self._largest.quantile(level)
         if method == "tukey" and self.means > 2:
-            low, high = (-qt(alpha / n, self.df) for n in (2, self.means * (self.means - 1)))
-            return invert_tail(self.pvalues, alpha, low, high)
+            return float(qtukey(alpha, self.means, self.df, lower_tail=False)) / sqrt(2)
         if method == "scheffe":
             return sqrt((self.means - 1) * qf(level, self.means - 1, self.df))
         if method == "bonferroni":

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from glmlite.inference.means.table import text
 from glmlite.inference.protocol import LinearModel
 from glmlite.report.base import Report
 from glmlite.report.layout import Part
-from glmlite.report.numbers import format_number, round_to
+from glmlite.report.numbers import Numbers, as_list, format_number, round_to
 from glmlite.report.table import Table
 
 
@@ -51,7 +52,9 @@ class HonestDifferences(Report):
     def parts(self) -> Sequence[Part]:
         parts: list[Part] = list(self.heading)
         for term, table in self.tables.items():
-            rounded = [round_to(pvalue, 7) for pvalue in table.to_frame()["p adj"]]
+            rounded = [
+                round_to(pvalue, 7) for pvalue in as_list(cast(Numbers, table.columns["p adj"]))
+            ]
             shown = Table({**table.columns, "p adj": rounded}, table.row_names, style="frame")
             parts += [f"${quote_name(term)}", *shown.parts(), ""]
         return [*parts, *self.notes]
