@@ -37,7 +37,7 @@ class Gaussian(Family):
     def random(
         self, mu: Floats, weights: Floats | float, dispersion: float, rng: np.random.Generator
     ) -> Floats:
-        return rng.normal(mu, np.sqrt(dispersion / weights))
+        return np.asarray(mu + np.sqrt(dispersion / weights) * rng.standard_normal(np.shape(mu)))
 
 
 class Gamma(Family):

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import cast
 
 import numpy as np
@@ -40,13 +41,12 @@ def level_text(level: object) -> str:
 def recode(codes: Ints, labels: Iterable[str | None], levels: Sequence[str]) -> Ints:
     """Codes into `labels` as codes into `levels`, and -1 where a label is not among those."""
     position: dict[str | None, int] = {level: code for code, level in enumerate(levels)}
-    table = np.array([*(position.get(label, -1) for label in labels), -1], dtype=np.int32)
-    return table[codes]
+    return np.array([*map(position.get, labels, repeat(-1)), -1], dtype=np.int32)[codes]
 
 
 def strings(labels: Sequence[str | None], codes: Ints | None = None) -> Strings:
     """Text, given in full or as `codes` into `labels`."""
-    levels = tuple(sorted({label for label in labels if label is not None}, key=collation_key))
+    levels = tuple(sorted([label for label in set(labels) if label is not None], key=collation_key))
     return Strings(
         recode(np.arange(len(labels)) if codes is None else codes, labels, levels), levels
     )

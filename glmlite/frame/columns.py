@@ -95,7 +95,7 @@ def from_narwhals(series: "nw.Series[Any]", name: str) -> Value:
     import narwhals as nw
 
     dtype = series.dtype
-    if dtype == nw.Float64:
+    if isinstance(dtype, nw.Float64):
         return series.to_numpy()
     if dtype == nw.Categorical and series.implementation.is_pyarrow():
         return from_pandas(series.to_native().to_pandas(), name)

@@ -76,16 +76,25 @@ class ModelFrame:
         self, values: Floats, columns: Sequence[str] | None = None
     ) -> "pd.Series[float] | pd.DataFrame":
         """A copy of one value, or one row of values, per kept row, under the data's index."""
-        rows = self.positions
-        if self.padded is not None:
-            rows, slots = self.padded
-            full = np.full((len(rows), *values.shape[1:]), np.nan)
-            full[slots] = values
-            values = full
-        index = self._index().view() if rows is None else self._index()[rows]
+        values, index = self.pad(values), self.labels()
         if columns is None:
             return pd.Series(values, index=index, copy=True)
         return pd.DataFrame(values, index=index, columns=as_index(columns), copy=True)
+
+    def pad(self, values: Floats) -> Floats:
+        """With NaN for each row that was excluded, so as to match `labels`."""
+        if self.padded is None:
+            return values
+        rows, slots = self.padded
+        full = np.full((len(rows), *values.shape[1:]), np.nan)
+        full[slots] = values
+        return full
+
+    def labels(self) -> "pd.Index[Any]":
+        """The data's index at the rows that a result shows."""
+        rows = self.positions if self.padded is None else self.padded[0]
+        index: pd.Index[Any] = self._index().view() if rows is None else self._index()[rows]
+        return index
 
     def row_names(self, rows: Ints | None = None) -> list[str]:
         """The labels of the kept rows, or their numbers from 1 under a default index."""

@@ -1,9 +1,10 @@
 """Fits as data frames, with broom's column names."""
 
-from typing import cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import take
 
 from glmlite.arrays import Floats
 from glmlite.formula import free_names
@@ -11,10 +12,13 @@ from glmlite.frame import Data, Factor, Matrix, ModelFrame
 from glmlite.frame.coercion import as_variable, vector
 from glmlite.frame.replay import Replay
 from glmlite.frame.values import Logical, Variable
-from glmlite.inference.diagnostics.influence import Influence
 from glmlite.inference.likelihood.sums import null_deviance
 from glmlite.inference.protocol import LinearModel, Model
 from glmlite.inference.squares import regression
+from glmlite.labels import as_index
+
+if TYPE_CHECKING:
+    from glmlite.inference.diagnostics.influence import Influence
 
 
 def fit_statistics(model: Model) -> dict[str, float]:
@@ -44,14 +48,16 @@ def fit_statistics(model: Model) -> dict[str, float]:
     return {**first, **likelihood, "deviance": fit.deviance, **sizes}
 
 
-def model_variables(frame: ModelFrame) -> pd.DataFrame:
-    """R's `model.frame`, under the data's index."""
+def model_variables(frame: ModelFrame, added: dict[str, Floats]) -> pd.DataFrame:
+    """R's `model.frame` under the data's index, and then columns that are already padded."""
     variables = {**frame.values, **frame.extras}
     if frame.weights is not None:
         variables["(weights)"] = frame.weights
-    slots = frame.label(np.arange(float(frame.n)))
-    # An excluded row asks for a label that is not there, and so is missing throughout.
-    return _table(variables).reindex(slots.fillna(-1).astype(int)).set_axis(slots.index)
+    columns = _columns(variables)
+    if frame.padded is not None:
+        slots = np.nan_to_num(frame.pad(np.arange(float(frame.n))), nan=-1).astype(np.intp)
+        columns = {name: take(each, slots, allow_fill=True) for name, each in columns.items()}
+    return pd.DataFrame(columns | added, frame.labels())
 
 
 def as_pandas(table: object) -> pd.DataFrame:
@@ -59,34 +65,34 @@ def as_pandas(table: object) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table
     data = Data.capture(table)
-    frame = _table({name: as_variable(data.column(name)) for name in data.columns})
-    return frame if data.index is None else frame.set_axis(data.index)
+    variables = {name: as_variable(data.column(name)) for name in data.columns}
+    return pd.DataFrame(_columns(variables), data.index)
 
 
-def _table(variables: dict[str, Variable]) -> pd.DataFrame:
-    columns: dict[str, object] = {}
+def _columns(variables: dict[str, Variable]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
     for label, value in variables.items():
         if isinstance(value, Logical):
             columns[label] = pd.arrays.BooleanArray(value.codes > 0, value.codes < 0)
         elif isinstance(value, Factor):
-            levels = pd.CategoricalDtype(list(value.levels), value.ordered)
+            levels = pd.CategoricalDtype(as_index(value.levels), value.ordered)
             columns[label] = pd.Categorical.from_codes(value.codes, dtype=levels)
         elif isinstance(value, Matrix):
             columns |= zip([label + end for end in value.suffixes], value.columns, strict=True)
         else:
             columns[label] = value
-    return pd.DataFrame(columns)
+    return columns
 
 
-def influence_columns(fit: LinearModel, influence: Influence, type: str) -> dict[str, Floats]:
+def influence_columns(fit: LinearModel, influence: "Influence", type: str) -> dict[str, Floats]:
     """broom's diagnostics. As in R, an excluded row has no leverage and leaves sigma as it is."""
-    label = fit.frame.label
-    hat = label(influence.hat).to_numpy()
+    pad = fit.frame.pad
+    hat = pad(influence.hat)
     return {
         ".hat": np.nan_to_num(hat),
-        ".sigma": np.where(np.isnan(hat), fit.sigma, label(influence.unit * influence.sigma)),
-        ".cooksd": label(influence.cooks_distance()).to_numpy(),
-        ".std.resid": label(influence.standardised(type)).to_numpy(),
+        ".sigma": np.where(np.isnan(hat), fit.sigma, pad(influence.unit * influence.sigma)),
+        ".cooksd": pad(influence.cooks_distance()),
+        ".std.resid": pad(influence.standardised(type)),
     }
 
 

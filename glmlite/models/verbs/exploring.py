@@ -13,6 +13,7 @@ from glmlite.distributions.law import Seed
 from glmlite.errors import LimitError, ModelError
 from glmlite.frame import Factor, ModelFrame
 from glmlite.inference.protocol import LinearModel
+from glmlite.labels import as_index
 from glmlite.progress import shows_progress
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ class Exploring:
         table = frame.label(draws.T, [f"sim_{number + 1}" for number in range(n)])
         response = frame.outline.values.get(frame.terms.response or "")
         if isinstance(response, Factor) and len(response.levels) == 2:
-            levels = pd.CategoricalDtype(list(response.levels), response.ordered)
+            levels = pd.CategoricalDtype(as_index(response.levels), response.ordered)
             codes = table.fillna(-1).to_numpy(dtype=int).T
             columns = (pd.Categorical.from_codes(each, dtype=levels) for each in codes)
             return pd.DataFrame(dict(zip(table, columns, strict=True)), table.index)

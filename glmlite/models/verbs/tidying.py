@@ -100,9 +100,8 @@ class Tidying:
         predicted = fit.predict(
             newdata, type=type_predict, se_fit=se_fit, interval=interval, level=conf_level
         )
-        if isinstance(predicted, pd.Series):
-            predicted = predicted.to_frame("fit")
-        added = {_PREDICTED[name]: predicted[name].to_numpy() for name in predicted.columns}
+        columns = [("fit", predicted)] if isinstance(predicted, pd.Series) else predicted.items()
+        added = {_PREDICTED[str(name)]: column.to_numpy() for name, column in columns}
         if newdata is not None:
             response = None if fit.kind == "glm" else tidy.new_response(fit.frame, newdata)
             if response is not None:
@@ -111,4 +110,4 @@ class Tidying:
         added[".resid"] = fit.residuals(type_residuals if fit.kind == "glm" else None).to_numpy()
         if fit.correlated_groups is None:
             added |= tidy.influence_columns(fit, fit._influence, type_residuals)
-        return tidy.model_variables(fit.frame).assign(**added)
+        return tidy.model_variables(fit.frame, added)
