@@ -148,11 +148,15 @@ def assemble(design: Design, sums: list[Floats]) -> Floats:
     """The matrix [X z]'W[X z], from the sums that `Block.cross_products` gives."""
     width, pieces = design.width, design.pieces
     dense = np.arange(width)[design.dense_columns]
-    gram = np.empty((width + 1, width + 1))
+    gram = np.zeros((width + 1, width + 1))
 
-    def place(rows: Ints, columns: Ints, part: Floats) -> None:
-        gram[rows[:, None], columns] = part
-        gram[columns[:, None], rows] = part.T
+    def place(rows: Ints, columns: Ints, part: Floats | sparse.sparray) -> None:
+        if isinstance(part, np.ndarray):
+            rows, entries = rows[:, None], part
+        else:
+            filled = part.tocoo()
+            rows, columns, entries = rows[filled.row], columns[filled.col], filled.data
+        gram[rows, columns] = gram[columns, rows] = entries
 
     square, with_z, gram[width, width], *tables = sums
     if pieces:
@@ -168,11 +172,11 @@ def assemble(design: Design, sums: list[Floats]) -> Floats:
     return gram
 
 
-def _between(left: Piece, table: Floats, right: Piece) -> Floats:
+def _between(left: Piece, table: Floats, right: Piece) -> Floats | sparse.sparray:
     """Cross-products of two pieces' columns, from the weight in each pair of their cells."""
     if left.factors == right.factors:
-        return _as_array((left.coding.T * table) @ right.coding)
-    return _as_array(left.coding.T @ table.reshape(left.cells, right.cells) @ right.coding)
+        return (left.coding.T * table) @ right.coding
+    return left.coding.T @ table.reshape(left.cells, right.cells) @ right.coding
 
 
 def _as_array(matrix: Floats | sparse.sparray) -> Floats:

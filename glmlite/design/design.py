@@ -126,7 +126,7 @@ class Design:
 
     def unshifted_intercept(self, coefficients: Floats) -> Floats:
         """The only one that `unshift` changes."""
-        return np.asarray(coefficients[0] - self.shift.dot(coefficients))
+        return np.asarray(coefficients[0] - self.shift @ coefficients)
 
     def shifted(self, coefficients: Floats) -> Floats:
         """The inverse of `unshift`."""

@@ -45,6 +45,7 @@ class Rows:
         self._threaded = threaded
         self._bounds = _block_bounds(frame.n, design) if design.large else [(0, frame.n)]
         self._kept: dict[tuple[int, int], Block] = {}
+        self._keeps = first is None and frame.n * design.dense_width <= MOST_KEPT_ENTRIES
 
     def __reduce__(self) -> tuple[type["Rows"], tuple[ModelFrame, Design]]:
         return Rows, (self.frame, self.design)
@@ -52,6 +53,14 @@ class Rows:
     def through(self, design: Design) -> "Rows":
         """The same rows under another design."""
         return Rows(self.frame, design, self.first, self._threaded)
+
+    def for_one_pass(self) -> "Rows":
+        """The same, but without holding on to several blocks for a later pass."""
+        if len(self._bounds) == 1:
+            return self
+        rows = self.through(self.design)
+        rows._keeps = False
+        return rows
 
     def without_predictors(self) -> "Rows":
         """For a pass that needs only the response, weights and offset, and so reads no more."""
@@ -145,8 +154,7 @@ class Rows:
             weights = trials if weights is None else weights * trials
         if self.first:
             rows = slice(self.first + start, self.first + stop)
-        reused = self.first is None and self.n * design.dense_width <= MOST_KEPT_ENTRIES
-        return Block(design, rows, values, y, weights, offset, trials, extras, reused)
+        return Block(design, rows, values, y, weights, offset, trials, extras, self._keeps)
 
 
 def carried(block: Block) -> Floats:

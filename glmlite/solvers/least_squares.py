@@ -175,7 +175,7 @@ def fit_linear(rows: Rows, tol: float = TOLERANCE) -> Solution:
             return block.y - block.offset, block.weights
         return (block.y - shift if shift else block.y), block.weights
 
-    solver = LeastSquares(rows, tol)
+    solver = LeastSquares(rows.for_one_pass(), tol)
     if design.width <= CHEAP_QR_COLUMNS:
         solver.most_inflation = INFLATION_WHEN_QR_IS_CHEAP
     solution = solver.solve(problem)

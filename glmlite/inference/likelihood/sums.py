@@ -1,12 +1,13 @@
 """Sums over the rows of a finished fit: its likelihood, dispersion and null deviance."""
 
+import operator
 from math import inf, log, pi
 
 import numpy as np
 
 from glmlite.arrays import Floats
 from glmlite.design import Block, Rows
-from glmlite.families import Family
+from glmlite.families import Binomial, Family
 from glmlite.solvers.glm.irls import irls
 from glmlite.solvers.working import FAR_TAIL, Linearisation, mend_tails, weighted_sum, working
 
@@ -28,6 +29,8 @@ def glm_loglik(rows: Rows, family: Family, beta: Floats, deviance: float) -> flo
     dispersion = 1.0
     if not family.has_likelihood:
         return np.nan
+    if type(family) is Binomial and rows.without_predictors().reduce(_is_binary, operator.and_):
+        return -deviance / 2  # the saturated model is certain of every row
     if not family.discrete and not family.dispersion_is_known:
         weight = rows.reduce(lambda block: float(block.prior_weights.sum()))
         dispersion = family.likelihood_dispersion(deviance, rows.n, weight)
@@ -46,6 +49,10 @@ def glm_loglik(rows: Rows, family: Family, beta: Floats, deviance: float) -> flo
         return float(densities @ (block.prior_weights / block.trials)) - hidden
 
     return rows.reduce(total)
+
+
+def _is_binary(block: Block) -> bool:
+    return block.weights is None and not np.count_nonzero(block.y != np.rint(block.y))
 
 
 def pearson_statistic(rows: Rows, linearisation: Linearisation) -> float:
