@@ -1,7 +1,5 @@
 """What a model accepts as its response."""
 
-from math import inf
-
 import numpy as np
 
 from glmlite.arrays import Bools, Floats, greatest, least
@@ -10,6 +8,7 @@ from glmlite.errors import DataError, warn
 from glmlite.families import Family
 from glmlite.frame import Factor, Matrix, ModelFrame
 from glmlite.frame.coercion import numbers
+from glmlite.solvers.least_squares import MOST_GENERAL_POWER, MOST_LINEAR_POWER, check_size
 
 
 def response_label(frame: ModelFrame) -> str:
@@ -67,8 +66,6 @@ def _has_trials(frame: ModelFrame) -> Bools:
 def check_range(rows: Rows, family: Family) -> None:
     """Refuse values that the family cannot produce, and warn of fractional counts."""
     low, high = family.mean_range
-    if (low, high) == (-inf, inf):
-        return
     discrete, takes_trials = family.discrete, family.takes_trials
 
     def extremes(block: Block) -> Floats:
@@ -93,6 +90,8 @@ def check_range(rows: Rows, family: Family) -> None:
             f"The {family.name} family cannot fit {label}, which has {found} such as "
             f"{lowest if lowest <= low else highest:g}. Its mean lies between {low} and {high}."
         )
+    is_linear = (family.name, family.link.name) == ("gaussian", "identity")
+    check_size(rows, max(-lowest, highest), MOST_LINEAR_POWER if is_linear else MOST_GENERAL_POWER)
     if fraction > (1e-3 if takes_trials else 1e-7):
         advice = (
             "Give the number of trials as weights, or use family='quasibinomial'."

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from glmlite.arrays import Floats
+from glmlite.arrays import LEAST_SQUARE, Floats
 from glmlite.solvers.triangle import invert_triangle
 
 # Cross-products lose about one digit in sixteen for each power of ten in variance inflation.
@@ -25,7 +25,7 @@ def tentative_triangle(gram: Floats) -> Floats | None:
     confirm against the data.
     """
     squares = gram.diagonal()
-    if not np.isfinite(squares).all():
+    if not (((squares > LEAST_SQUARE) & (squares < np.inf)) | (squares == 0)).all():
         return None
     triangle, failed = lapack.dpotrf(gram.T)
     if failed or (triangle.diagonal() ** 2 <= VANISHING_PIVOT * squares).any():

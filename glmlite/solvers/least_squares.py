@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
+from math import hypot, sqrt
 
 import numpy as np
 
-from glmlite.arrays import Floats, Ints
+from glmlite.arrays import LEAST_SQUARE, Floats, Ints, lengths
 from glmlite.design import Block, Rows
 from glmlite.design.block import assemble
 from glmlite.design.design import exact_shift
 from glmlite.design.threads import serial_blas
+from glmlite.errors import LimitError
 from glmlite.solvers.cholesky import MOST_INFLATION, tentative_triangle, trusted_inverse
 from glmlite.solvers.refinement import Problem, needs_refinement, refine
 from glmlite.solvers.triangle import (
@@ -25,6 +27,9 @@ from glmlite.solvers.triangle import (
 # A single narrow QR costs little, so a linear model gives up fewer digits before turning to it.
 CHEAP_QR_COLUMNS = 32
 INFLATION_WHEN_QR_IS_CHEAP = 1e4
+# A response's size, as a power of ten, at which its square or its fourth power is still safe.
+MOST_LINEAR_POWER = 130
+MOST_GENERAL_POWER = 60
 
 Summary = list[Floats]
 
@@ -117,8 +122,11 @@ class LeastSquares:
             return replace(solution, inverse=inverse[:-1, :-1]) if whole else solution
         # Put what is really left of those columns on the diagonal, and see if they still go.
         directions = solution.aliasing.null_space[:, np.isin(solution.aliasing.aliased, doubtful)]
+        # A column that seems to be all zeros may only be too small to square.
+        gain = np.where(lengths(triangle[:, doubtful], 0) > sqrt(LEAST_SQUARE), 1.0, 2.0**500)
+        directions = directions * gain
         squares = self.rows.reduce(lambda block: _squares(block, directions, problem(block)[1]))
-        triangle[doubtful, doubtful] = np.sqrt(squares)
+        triangle[doubtful, doubtful] = np.sqrt(squares) / gain
         confirmed = solve_triangle(triangle, self.rows.design, self.tol)
         return solution if confirmed.rank == solution.rank else None
 
@@ -179,9 +187,21 @@ def fit_linear(rows: Rows, tol: float = TOLERANCE) -> Solution:
     if design.width <= CHEAP_QR_COLUMNS:
         solver.most_inflation = INFLATION_WHEN_QR_IS_CHEAP
     solution = solver.solve(problem)
+    spread = hypot(*solution.triangle[:, -1].tolist()) / sqrt(rows.n)
+    check_size(rows, hypot(spread, shift), MOST_LINEAR_POWER)
     if not solver.by_cross_products and needs_refinement(solution):
         solution = refine(rows, problem, solution)
     if shift:
         solution.triangle[0, -1] += solution.triangle[0, 0] * shift
         solution.beta[0] += shift
     return solution
+
+
+def check_size(rows: Rows, size: float, most_power: int) -> None:
+    """Refuse a response whose size is so far from 1 that its powers would leave the floats."""
+    if size and not 10.0**-most_power <= size <= 10.0**most_power:
+        raise LimitError(
+            f"The response {rows.frame.terms.response} is too {'small' if size < 1 else 'large'} "
+            f"to fit: its size must be between 1e-{most_power} and 1e{most_power}. Change its "
+            "units, or look for a code for missing values."
+        )

@@ -1,10 +1,15 @@
 """Things that must not change a fit."""
 
+from contextlib import nullcontext
+from functools import partial
+
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from glmlite import glm, lm
+from glmlite import glm, gls, lm
+from glmlite.errors import LimitError
 from tests.support import large_path, random_frame
 
 quick = settings(max_examples=25, derandomize=True, deadline=None, database=None)
@@ -69,3 +74,41 @@ def test_block_size_and_threads_change_nothing_printed(model, d, block_rows, thr
     plain = printed()
     with large_path(block_rows, threads):
         assert printed() == plain
+
+
+@pytest.mark.parametrize("columns", [1, 50])
+@pytest.mark.parametrize("unit", [1e-300, 1e-200, 1e-162, 1e200])
+def test_a_predictor_too_small_or_large_to_square(unit, columns):
+    rng = np.random.default_rng(1)
+    d = {f"x{index}": rng.normal(size=200) for index in range(columns)}
+    d["y"] = d["x0"] + rng.normal(size=200)
+    expected = lm("y ~ .", d).summary().coefficients["t value"]
+    for path in (nullcontext, large_path):
+        with path():
+            table = lm("y ~ .", {**d, "x0": d["x0"] * unit}).summary().coefficients
+        np.testing.assert_allclose(table["t value"], expected, rtol=1e-10)
+
+
+@pytest.mark.parametrize("fitter", [lm, gls, glm, partial(glm, family="Gamma('log')")])
+@pytest.mark.parametrize(
+    ("y", "cause"),
+    [
+        (np.array([1, 3, 2, 5]) * 1e-200, "too small"),
+        (np.array([1, 3, 2, 5]) * 1e200, "too large"),
+        ([1, 3, 2, np.finfo(float).max], "too large"),
+    ],
+)
+def test_a_response_too_small_or_large_to_square_is_refused(fitter, y, cause):
+    with pytest.raises(LimitError, match=f"response y is {cause}"):
+        fitter("y ~ x", {"y": y, "x": [1, 2, 3, 4]})
+
+
+@pytest.mark.parametrize("family", ["gaussian('log')", "Gamma('log')", "Gamma", "inverse.gaussian"])
+@pytest.mark.parametrize("unit", [1e-58, 1e58])
+def test_the_units_of_a_response_within_the_limit(family, unit):
+    d = random_frame(1)
+    tables = (
+        glm("cost ~ x", data, family=family).summary().coefficients
+        for data in (d, d.assign(cost=d["cost"] * unit))
+    )
+    np.testing.assert_allclose(*(table.loc["x", "t value"] for table in tables), rtol=1e-3)
