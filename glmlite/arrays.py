@@ -13,7 +13,7 @@ LEAST_SQUARE = 1e-280  # a sum of squares below this may have lost digits to und
 
 
 def least(values: Floats | Ints) -> float:
-    """The minimum, or NaN if there is one. `argmin` has a third of the overhead of `min`."""
+    """The minimum; NaN if any value is. `argmin` has a third of the overhead of `min`."""
     return float(values.item(values.argmin()))
 
 

@@ -14,11 +14,11 @@ def as_index(names: Sequence[str]) -> "pd.Index[str]":
 
 @lru_cache(maxsize=128)
 def _index(names: tuple[str, ...]) -> "pd.Index[str]":
-    return pd.Index(names)
+    return pd.Index(names, dtype=str)
 
 
-def as_list(values: Any) -> list[Any]:
-    """The items of an index or array. pandas' own way to text in Arrow takes five times as long."""
+def items_of(values: Any) -> list[Any]:
+    """An index or array as a list. For text held in Arrow, `tolist` takes five times as long."""
     array: Any = values.array if type(values) is pd.Index else values
     is_arrow = isinstance(array, pd.arrays.ArrowStringArray)
     items: list[Any] = array.__arrow_array__().to_pylist() if is_arrow else values.tolist()

@@ -210,5 +210,6 @@ def _block_bounds(n: int, design: Design) -> list[tuple[int, int]]:
     if len(cells) > 1:
         rows = max(rows, cells[-1] * cells[-2] // 2)
     count = max(-(-n // rows), 1)
-    count += count > 1 and count % 2  # or the last block keeps one of two cores waiting
+    if count > 1:
+        count += count % 2  # an even number keeps two cores busy to the end
     return [(n * index // count, n * (index + 1) // count) for index in range(count)]

@@ -37,7 +37,8 @@ class Gaussian(Family):
     def random(
         self, mu: Floats, weights: Floats | float, dispersion: float, rng: np.random.Generator
     ) -> Floats:
-        return np.asarray(mu + np.sqrt(dispersion / weights) * rng.standard_normal(np.shape(mu)))
+        noise = rng.standard_normal(np.broadcast(mu, weights).shape)
+        return np.asarray(mu + np.sqrt(dispersion / weights) * noise)
 
 
 class Gamma(Family):

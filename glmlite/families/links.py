@@ -80,7 +80,7 @@ class Logit(Link):
         return np.log(mu / (1 - mu))
 
     def inverse(self, eta: Floats) -> tuple[Floats, Floats]:
-        odds = np.exp(eta.clip(-36.0, 36.0))  # 36 is about -log(EPSILON)
+        odds = np.exp(np.clip(eta, -36.0, 36.0))  # 36 is about -log(EPSILON)
         failure = 1 / (1 + odds)
         mu = odds * failure
         return mu, mu * failure

@@ -10,7 +10,7 @@ import pandas as pd
 from glmlite.errors import DataError, warn
 from glmlite.frame.coercion import level_text, logical, merged, strings, vector, with_levels
 from glmlite.frame.values import DAY, Factor, Logical, Matrix, Time, Value
-from glmlite.labels import as_list
+from glmlite.labels import items_of
 
 if TYPE_CHECKING:
     import narwhals as nw
@@ -69,7 +69,7 @@ def from_pandas(series: "pd.Series[Any]", name: str) -> Value:
         return _from_numpy(np.asarray(series.values), name)
     if isinstance(dtype, pd.CategoricalDtype):
         codes = cast(pd.Categorical, series.values).codes
-        return merged(codes, list(map(level_text, as_list(dtype.categories))), bool(dtype.ordered))
+        return merged(codes, list(map(level_text, items_of(dtype.categories))), bool(dtype.ordered))
     if isinstance(dtype, pd.DatetimeTZDtype):
         return _from_numpy(series.dt.tz_convert(None).to_numpy(), name)
     if isinstance(dtype, pd.PeriodDtype):
@@ -184,6 +184,6 @@ def _from_objects(array: "np.ndarray[Any, Any]", name: str) -> Value:
 
 def _from_text(array: Any) -> Value:
     if len(array) <= _FEW_FOR_PANDAS:
-        return strings([item if isinstance(item, str) else None for item in as_list(array)])
+        return strings([item if isinstance(item, str) else None for item in items_of(array)])
     codes, labels = pd.factorize(array)
-    return strings(as_list(labels), codes)
+    return strings(items_of(labels), codes)

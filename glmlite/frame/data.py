@@ -17,7 +17,7 @@ from glmlite.frame.coercion import listed
 from glmlite.frame.columns import from_narwhals, from_object, from_pandas, is_data
 from glmlite.frame.reading.table import FileTable
 from glmlite.frame.values import Value
-from glmlite.labels import as_list
+from glmlite.labels import items_of
 
 Functions = Mapping[str, Callable[..., object]]
 
@@ -141,7 +141,7 @@ class Data:
         if isinstance(source, pd.DataFrame):
             shares = _ALWAYS_COPIES_ON_WRITE or pd.get_option("mode.copy_on_write") is True
             self._table = table = source.copy(deep=not shares)
-            keys = as_list(source.columns)
+            keys = items_of(source.columns)
             if isinstance(source.columns, pd.MultiIndex):
                 keys = [".".join(filter(None, map(str, key))) for key in keys]
             table.columns = _numbered(len(keys))  # pandas finds a number faster than a name
@@ -198,7 +198,8 @@ def _opened(source: object, name: str) -> Data:
     dask = sys.modules.get("dask.dataframe")
     if not is_large and not (dask and isinstance(source, dask.DataFrame)):
         return Data(source, name)
-    from glmlite.frame.chunked import ChunkedData, suppliers
+    from glmlite.frame.chunked import suppliers
+    from glmlite.frame.chunked.data import ChunkedData
 
     if isinstance(source, FileTable):
         return ChunkedData(suppliers.FileChunks(source), name)

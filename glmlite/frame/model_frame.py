@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeGuard, overload
+from typing import TYPE_CHECKING, Any, ClassVar, TypeGuard, overload
 
 import numpy as np
 import pandas as pd
@@ -24,12 +24,14 @@ from glmlite.frame.values import Factor, Logical, Matrix, Variable
 from glmlite.labels import as_index
 
 if TYPE_CHECKING:
-    from glmlite.frame.chunked import ChunkedFrame
+    from glmlite.frame.chunked.frame import ChunkedFrame
 
 
 @dataclass(frozen=True, eq=False)
 class ModelFrame:
     """Variables by label, with the weights and the offset, on the `n` rows that were kept."""
+
+    in_chunks: ClassVar[bool] = False
 
     terms: Terms
     data: Data
@@ -250,7 +252,7 @@ class ModelFrame:
 
 def is_chunked(frame: ModelFrame) -> "TypeGuard[ChunkedFrame]":
     """Whether the rows stay in their chunks. Asking does not load the code for that."""
-    return type(frame) is not ModelFrame
+    return frame.in_chunks
 
 
 def _new_variable(replay: Replay, node: Node, n: int) -> Variable:

@@ -81,7 +81,7 @@ class Call:
             raise FormulaError(f"The formula needs a response before '~': {terms.formula}")
         build: Callable[..., ModelFrame] = model_frame
         if self.data.in_chunks:
-            from glmlite.frame.chunked import chunked_frame
+            from glmlite.frame.chunked.frame import chunked_frame
 
             build = chunked_frame
         return build(

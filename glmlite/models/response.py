@@ -8,7 +8,7 @@ from glmlite.errors import DataError, warn
 from glmlite.families import Family
 from glmlite.frame import Factor, Matrix, ModelFrame
 from glmlite.frame.coercion import numbers
-from glmlite.solvers.least_squares import MOST_GENERAL_POWER, MOST_LINEAR_POWER, check_size
+from glmlite.solvers.magnitudes import MOST_GENERAL_POWER, MOST_LINEAR_POWER, check_response
 
 
 def response_label(frame: ModelFrame) -> str:
@@ -91,7 +91,8 @@ def check_range(rows: Rows, family: Family) -> None:
             f"{lowest if lowest <= low else highest:g}. Its mean lies between {low} and {high}."
         )
     is_linear = (family.name, family.link.name) == ("gaussian", "identity")
-    check_size(rows, max(-lowest, highest), MOST_LINEAR_POWER if is_linear else MOST_GENERAL_POWER)
+    most_power = MOST_LINEAR_POWER if is_linear else MOST_GENERAL_POWER
+    check_response(rows, max(-lowest, highest), most_power)
     if fraction > (1e-3 if takes_trials else 1e-7):
         advice = (
             "Give the number of trials as weights, or use family='quasibinomial'."

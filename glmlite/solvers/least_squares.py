@@ -12,8 +12,8 @@ from glmlite.design import Block, Rows
 from glmlite.design.block import assemble
 from glmlite.design.design import exact_shift
 from glmlite.design.threads import serial_blas
-from glmlite.errors import LimitError
 from glmlite.solvers.cholesky import MOST_INFLATION, tentative_triangle, trusted_inverse
+from glmlite.solvers.magnitudes import check_linear_range
 from glmlite.solvers.refinement import Problem, needs_refinement, refine
 from glmlite.solvers.triangle import (
     TOLERANCE,
@@ -27,9 +27,7 @@ from glmlite.solvers.triangle import (
 # A single narrow QR costs little, so a linear model gives up fewer digits before turning to it.
 CHEAP_QR_COLUMNS = 32
 INFLATION_WHEN_QR_IS_CHEAP = 1e4
-# A response's size, as a power of ten, at which its square or its fourth power is still safe.
-MOST_LINEAR_POWER = 130
-MOST_GENERAL_POWER = 60
+MAGNIFICATION = 2.0**500  # after this, the least number has a square
 
 Summary = list[Floats]
 
@@ -123,7 +121,7 @@ class LeastSquares:
         # Put what is really left of those columns on the diagonal, and see if they still go.
         directions = solution.aliasing.null_space[:, np.isin(solution.aliasing.aliased, doubtful)]
         # A column that seems to be all zeros may only be too small to square.
-        gain = np.where(lengths(triangle[:, doubtful], 0) > sqrt(LEAST_SQUARE), 1.0, 2.0**500)
+        gain = np.where(lengths(triangle[:, doubtful], 0) > sqrt(LEAST_SQUARE), 1.0, MAGNIFICATION)
         directions = directions * gain
         squares = self.rows.reduce(lambda block: _squares(block, directions, problem(block)[1]))
         triangle[doubtful, doubtful] = np.sqrt(squares) / gain
@@ -188,20 +186,10 @@ def fit_linear(rows: Rows, tol: float = TOLERANCE) -> Solution:
         solver.most_inflation = INFLATION_WHEN_QR_IS_CHEAP
     solution = solver.solve(problem)
     spread = hypot(*solution.triangle[:, -1].tolist()) / sqrt(rows.n)
-    check_size(rows, hypot(spread, shift), MOST_LINEAR_POWER)
+    check_linear_range(rows, hypot(spread, shift))
     if not solver.by_cross_products and needs_refinement(solution):
         solution = refine(rows, problem, solution)
     if shift:
         solution.triangle[0, -1] += solution.triangle[0, 0] * shift
         solution.beta[0] += shift
     return solution
-
-
-def check_size(rows: Rows, size: float, most_power: int) -> None:
-    """Refuse a response whose size is so far from 1 that its powers would leave the floats."""
-    if size and not 10.0**-most_power <= size <= 10.0**most_power:
-        raise LimitError(
-            f"The response {rows.frame.terms.response} is too {'small' if size < 1 else 'large'} "
-            f"to fit: its size must be between 1e-{most_power} and 1e{most_power}. Change its "
-            "units, or look for a code for missing values."
-        )

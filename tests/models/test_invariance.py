@@ -103,6 +103,16 @@ def test_a_response_too_small_or_large_to_square_is_refused(fitter, y, cause):
         fitter("y ~ x", {"y": y, "x": [1, 2, 3, 4]})
 
 
+def test_an_ordinary_response_is_not_blamed_for_other_extremes():
+    d = {"y": [1, 3, 2, 5, 4, 7], "x": [1, 2, 3, 4, 5, 6], "u": [1.7e308, 2, 3, 4, 5, 6]}
+    plain, weighted = (lm("y ~ x", d, weights=[w] * 6).summary().coefficients for w in (1, 1e-280))
+    np.testing.assert_allclose(weighted, plain)
+    with pytest.raises(LimitError, match="'u' is too large"):
+        lm("y ~ u", d)
+    with pytest.raises(LimitError, match="'offset' is too large"):
+        lm("y ~ 1", d, offset="1e200 * x")
+
+
 @pytest.mark.parametrize("family", ["gaussian('log')", "Gamma('log')", "Gamma", "inverse.gaussian"])
 @pytest.mark.parametrize("unit", [1e-58, 1e58])
 def test_the_units_of_a_response_within_the_limit(family, unit):

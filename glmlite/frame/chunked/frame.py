@@ -56,6 +56,8 @@ class ChunkedFrame(ModelFrame):
     Code that asks for whole columns still gets them, exactly: they are loaded if they fit.
     """
 
+    in_chunks = True
+
     data: ChunkedData
     recipe: Recipe
     survey: Survey

@@ -10,7 +10,7 @@ from glmlite.design import Block, Rows
 from glmlite.design.rows import carried, response_of
 from glmlite.errors import ModelError
 from glmlite.frame import Factor, Matrix, ModelFrame, Variable
-from glmlite.frame.chunked import holds
+from glmlite.frame.chunked.frame import holds
 from glmlite.inference.comparing.reproduction import reproduction_obstacle, trials_of
 from glmlite.inference.protocol import LinearModel, Model
 from glmlite.solvers.least_squares import factorise

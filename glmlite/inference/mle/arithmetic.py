@@ -30,7 +30,7 @@ class Arithmetic:
     def of(
         cls, root: Node, known: Mapping[str, Value], own: Collection[str]
     ) -> "Arithmetic | None":
-        """None if there is more to it, such as a comparison or a user's `own` function."""
+        """The expression's steps; None if it has a comparison, say, or an `own` function."""
         steps: list[_Step] = []
         for node, count in postorder(root):
             if isinstance(node, Name) and node.name not in known:

@@ -14,7 +14,7 @@ from pandas.testing import assert_frame_equal, assert_series_equal
 
 from glmlite import anova, glm, glm_nb, gls, lm, mle, model_matrix, open_table, read_data
 from glmlite.errors import DataError, GlmliteWarning, LimitError, ModelError, SeparationWarning
-from glmlite.frame.chunked import ChunkedFrame
+from glmlite.frame.chunked.frame import ChunkedFrame
 from tests.support import large_path
 
 MODELS = {
