@@ -59,6 +59,16 @@ MEASURES = ("hatvalues", "cooks.distance", "rstandard", "rstudent", "dffits", "d
 INFLUENCE = ", ".join(f"m.{measure.replace('.', '_')}()" for measure in MEASURES)
 R_INFLUENCE = "list({})".format(", ".join(f"{measure}(m)" for measure in MEASURES))
 POLARS = "import polars as pl; p = pl.from_pandas(d)"
+VARIED = _given("gls", f"y ~ {RIGHT}", "weights = varPower(form = ~ w)")
+COUNTS = (
+    "mle('count ~ dpois(exp(a + b * x1))', d, start={'a': 0, 'b': 0})",
+    "mle(function(a = 0, b = 0) -sum(dpois(d$count, exp(a + b * d$x1), log = TRUE)))",
+)
+NORMAL = (
+    "mle('y ~ dnorm(a + b * x1 + c * x2, exp(s))', d, start=dict.fromkeys('abcs', 1))",
+    "mle(function(a = 1, b = 1, c = 1, s = 1) "
+    "-sum(dnorm(d$y, a + b * d$x1 + c * d$x2, exp(s), log = TRUE)))",
+)
 
 WIDE = [
     _fit("lm, weights", "lm", f"y ~ {RIGHT}", "weights = w"),
@@ -142,11 +152,23 @@ WIDE = [
     Verb("lm: tidy, glance", "(m.tidy(), m.glance())", "list(tidy(m), glance(m))", LM, "broom"),
     Verb("lm: augment", "m.augment()", "augment(m)", LM, "broom"),
     Verb("lm: simulate", "m.simulate(10)", "simulate(m, 10)", LM),
+    Verb("lm: print", "str(m)", "print(m)", LM),
+    Verb("lm: vcov", "m.vcov()", "vcov(m)", LM),
+    Verb("lm: fitted", "m.fitted", "fitted(m)", LM),
+    Verb("lm: AIC table", "str(aic(m0, m))", "print(AIC(m0, m))", LM),
+    Verb("lm: predict terms", "m.predict(type='terms')", "predict(m, type = 'terms')", LM),
+    Verb("glm: drop1", "m.drop1(test='LRT')", "drop1(m, test = 'LRT')", GLM),
+    Verb("glm: step", "m.step(trace=False)", "step(m, trace = 0)", GLM),
+    Verb("gls: print summary", "str(m.summary())", "print(summary(m))", VARIED, "nlme"),
+    Verb("gls: intervals", "str(m.intervals())", "print(intervals(m))", VARIED, "nlme"),
+    Verb("mle, Poisson from 0", f"{COUNTS[0]}.vcov()", f"vcov({COUNTS[1]})", package="stats4"),
+    Verb("mle, normal from 1", f"{NORMAL[0]}.vcov()", f"vcov({NORMAL[1]})", package="stats4"),
     Verb(
-        "mle",
-        "mle('count ~ dpois(exp(a + b * x1))', d, start={'a': 0, 'b': 0}).vcov()",
-        "vcov(mle(function(a = 0, b = 0) -sum(dpois(d$count, exp(a + b * d$x1), log = TRUE))))",
-        package="stats4",
+        "mle: confint",
+        "m.confint()",
+        "confint(m)",
+        (f"m = {COUNTS[0]}", f"m <- {COUNTS[1]}"),
+        "stats4",
     ),
 ]
 

@@ -36,7 +36,14 @@ class Design:
     Blocks and solvers work with these shifted columns; `unshift` gives the user's coefficients.
     """
 
-    def __init__(self, terms: Sequence[Term], intercept: bool, sample: Values, n: int) -> None:
+    def __init__(
+        self,
+        terms: Sequence[Term],
+        intercept: bool,
+        sample: Values,
+        n: int,
+        term_shifts: dict[str, list[float]] | None = None,
+    ) -> None:
         self.terms = tuple(terms)
         self.intercept = intercept
         self.sample = sample  # a few rows, enough to judge each variable's location and spread
@@ -59,6 +66,7 @@ class Design:
             coded = np.concatenate([piece.columns for piece in self.pieces])
             self.dense_columns = np.delete(np.arange(self.width), coded)
         self.shift = np.zeros(self.width)
+        self._term_shifts = dict(term_shifts or {})  # which a design of fewer terms inherits
         self._dense_shifts = self._find_shifts() if intercept else {}
         self.is_shifted = bool(self._dense_shifts)
 
@@ -66,9 +74,13 @@ class Design:
         """Fill `shift`, and give those that are not zero by their place among the dense columns."""
         shifts, row = {}, 1
         for term, first in self._dense:
-            columns = np.ascontiguousarray(term.columns(self.sample))
-            for index in range(len(columns)):
-                if shift := exact_shift(columns[index]):
+            if term.label not in self._term_shifts:
+                columns = np.ascontiguousarray(term.columns(self.sample))
+                self._term_shifts[term.label] = [
+                    exact_shift(columns[i]) for i in range(len(columns))
+                ]
+            for index, shift in enumerate(self._term_shifts[term.label]):
+                if shift:
                     shifts[row + index] = self.shift[first + index] = shift
             row += len(term.names)
         return shifts
@@ -89,7 +101,8 @@ class Design:
     def select(self, terms: Iterable[int], intercept: bool | None = None) -> "Design":
         """The design of some of these terms, coded as they are here."""
         intercept = self.intercept if intercept is None else intercept
-        return Design([self.terms[index] for index in terms], intercept, self.sample, self.n)
+        chosen = [self.terms[index] for index in terms]
+        return Design(chosen, intercept, self.sample, self.n, self._term_shifts)
 
     def dense(self, values: Values, n: int) -> Floats:
         """The columns that are not held as codes, one to a row."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from glmlite.arrays import Floats, Ints
 from glmlite.covariance.model import Covariance, Errors
-from glmlite.covariance.probes import central_differences, unremarkable
+from glmlite.covariance.probes import unremarkable
 from glmlite.design import Rows
 from glmlite.design.threads import serial_blas
 from glmlite.errors import ConvergenceWarning, DataError, LimitError, ModelError, warn
@@ -15,7 +15,7 @@ from glmlite.solvers.gls.deviance import Deviance, Point
 from glmlite.solvers.gls.search import (
     NEGLIGIBLE,
     Minimum,
-    accurate_hessian,
+    accurate_derivatives,
     central_theta,
     descend,
     flat_directions,
@@ -187,11 +187,11 @@ def parameter_root(rows: Rows, ordinary: Solution, estimate: Estimate, restricte
         columns = _orthonormal_columns(rows, ordinary, errors.covariance)
         deviance = Deviance(errors.covariance, columns, restricted)
         inner = np.linalg.eigh(estimate.flat.T @ estimate.flat)[1][:, : size - len(estimate.flat)]
-        information = inner.T @ accurate_hessian(deviance, errors.theta) @ inner / 2
+        hessian, slopes = accurate_derivatives(deviance, errors.theta)
+        information = inner.T @ hessian @ inner / 2
         if not (estimate.converged and np.isfinite(information).all()):
             return np.full((size + 1, 1), np.nan)
         curvatures, directions = np.linalg.eigh(information)
         root = inner @ directions / np.sqrt(curvatures)
-        slopes = central_differences(lambda theta: deviance(theta).log_sigma, errors.theta)
     own = np.append(np.zeros(size), (2 * deviance.powers[-1]) ** -0.5)
     return np.column_stack([np.vstack([root, slopes @ root]), own])

@@ -163,10 +163,15 @@ def _quick_hessian(point: Point) -> Floats:
     return _symmetric((gradients - point.gradient) / STEP)
 
 
-def accurate_hessian(deviance: Deviance, theta: Floats) -> Floats:
-    """By central differences of the gradient, for intervals."""
-    rows = central_differences(lambda at: deviance(at).gradient, theta, step=1e-4)
-    return _symmetric(rows.reshape(len(theta), len(theta)))
+def accurate_derivatives(deviance: Deviance, theta: Floats) -> tuple[Floats, Floats]:
+    """The Hessian, and the slopes of log sigma, by central differences. They are for intervals."""
+
+    def both(at: Floats) -> Floats:
+        point = deviance(at)
+        return np.append(point.gradient, point.log_sigma if point.value < inf else np.nan)
+
+    rows = central_differences(both, theta, step=1e-4).reshape(len(theta), len(theta) + 1)
+    return _symmetric(rows[:, :-1]), rows[:, -1]
 
 
 def _symmetric(matrix: Floats) -> Floats:
