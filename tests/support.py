@@ -39,10 +39,12 @@ def random_frame(seed, n=120):
 def large_path(block_rows=16, threads=2):
     """Treat any data as large: codes, cross-products, many blocks, threads, nothing kept."""
     settings = {
+        "block.LONG_COLUMN": 0,
         "design.LARGE_ENTRIES": 0,
         "layout.FEWEST_CODED_COLUMNS": 1,
         "layout.FEWEST_CODED_SLOPES": 2,
         "rows.MOST_BLOCK_ROWS": block_rows,
+        "rows.FEWEST_THREADED_ENTRIES": 0,
         "rows.MOST_KEPT_ENTRIES": 0,
         "threads.thread_count": lambda: threads,
     }

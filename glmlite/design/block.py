@@ -16,6 +16,9 @@ from glmlite.design.layout import Piece
 STRETCH_ENTRIES = 1 << 18
 # A product over this many rows is still in cache when it is read back.
 CACHED_ROWS = 1536
+# BLAS multiplies in panels of about eight columns. Fewer, if long, are quicker one at a time.
+PANEL_COLUMNS = 8
+LONG_COLUMN = 1500
 
 
 @dataclass(slots=True)
@@ -114,7 +117,7 @@ class Block:
             root = np.sqrt(weights)
             columns, z = self._scaled(root), z * root
         # np.dot, unlike @, lets other threads run however small its result is.
-        sums = [np.dot(columns, columns.T), np.dot(columns, z), np.asarray(np.dot(z, z))]
+        sums = [_square(columns), np.dot(columns, z), np.asarray(np.dot(z, z))]
         if weights is not None and self.design.pieces:
             columns *= root
             z *= root
@@ -170,6 +173,16 @@ def assemble(design: Design, sums: list[Floats]) -> Floats:
     for (left, right), table in zip(combinations(pieces, 2), tables[len(pieces) :], strict=True):
         place(left.columns, right.columns, _between(left, table, right))
     return gram
+
+
+def _square(columns: Floats) -> Floats:
+    width, n = columns.shape
+    if width >= PANEL_COLUMNS or n < LONG_COLUMN:
+        return np.asarray(np.dot(columns, columns.T))
+    square = np.empty((width, width))
+    for end, column in enumerate(columns, 1):
+        square[end - 1, :end] = square[:end, end - 1] = np.dot(columns[:end], column)
+    return square
 
 
 def _between(left: Piece, table: Floats, right: Piece) -> Floats | sparse.sparray:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
 from functools import cache, partial, reduce
 from typing import Any, TypeVar
@@ -13,7 +14,7 @@ from glmlite.arrays import Floats
 from glmlite.design.block import Block
 from glmlite.design.coding import Values
 from glmlite.design.design import Design
-from glmlite.design.threads import map_in_order, serial_blas
+from glmlite.design.threads import has_threads, map_in_order, same_threads, serial_blas
 from glmlite.frame import ModelFrame, is_chunked
 from glmlite.frame.coercion import numbers
 from glmlite.frame.values import Factor, Matrix, Variable
@@ -26,6 +27,10 @@ FEWEST_BLOCK_ROWS = 4096
 MOST_BLOCK_ROWS = 1 << 15
 # A design with at most this many dense entries keeps its blocks between passes.
 MOST_KEPT_ENTRIES = 1 << 21
+# A lone pass over fewer entries than this is done before new threads would pay for themselves.
+FEWEST_THREADED_ENTRIES = 1 << 19
+# Waking BLAS's threads costs more than they save on a triangle narrower than this.
+WIDE_TRIANGLE = 2000
 CARRIED = "(carried)"
 
 
@@ -61,6 +66,16 @@ class Rows:
         rows = self.through(self.design)
         rows._keeps = False
         return rows
+
+    def solving(self) -> AbstractContextManager[object]:
+        """Set up threads once, for all the passes and the solves between them."""
+        if not self.design.large or has_threads():
+            return nullcontext()
+        with ExitStack() as stack:
+            if self.design.width < WIDE_TRIANGLE:
+                stack.enter_context(serial_blas)
+            stack.enter_context(same_threads())
+            return stack.pop_all()
 
     def without_predictors(self) -> "Rows":
         """For a pass that needs only the response, weights and offset, and so reads no more."""
@@ -110,8 +125,7 @@ class Rows:
         if not self.design.large:
             return visit(self._bounds[0])
         with serial_blas, np.errstate(all="ignore"):
-            is_threaded = self._threaded and len(self._bounds) > 1
-            results = (map_in_order if is_threaded else map)(visit, self._bounds)
+            results = (map_in_order if self._gains_from_threads() else map)(visit, self._bounds)
             return reduce(add, self._counted(results) if self.first is None else results)
 
     def collect(self, function: Callable[[Block], Floats]) -> Floats:
@@ -124,6 +138,10 @@ class Rows:
     def matrix(self) -> Floats:
         """The whole shifted design, one column to a row."""
         return self.collect(lambda block: np.hstack([part for _, part in block.stretches()]))
+
+    def _gains_from_threads(self) -> bool:
+        is_long = self.n * self.design.width >= FEWEST_THREADED_ENTRIES
+        return self._threaded and len(self._bounds) > 1 and (is_long or has_threads())
 
     def _counted(self, results: Iterator[T]) -> Iterator[T]:
         for result, (start, stop) in zip(results, self._bounds, strict=True):

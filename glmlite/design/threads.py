@@ -4,8 +4,8 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 from typing import TypeVar
 
@@ -53,17 +53,45 @@ class _SerialBlas:
 serial_blas = _SerialBlas()
 
 
+class _Lent(threading.local):
+    pool: ThreadPoolExecutor | None = None
+
+
+_lent = _Lent()
+
+
+def has_threads() -> bool:
+    """Whether the caller is inside `same_threads`."""
+    return _lent.pool is not None
+
+
+@contextmanager
+def same_threads() -> Iterator[None]:
+    """Use one set of threads for every map inside, since starting them costs a short pass."""
+    outer = _lent.pool
+    with _pool() as pool:
+        _lent.pool = pool
+        try:
+            yield
+        finally:
+            _lent.pool = outer
+
+
+def _pool() -> AbstractContextManager[ThreadPoolExecutor]:
+    return nullcontext(_lent.pool) if _lent.pool else ThreadPoolExecutor(thread_count())
+
+
 def map_in_order(function: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
     """`map` on threads. Few items are in hand at once, which bounds memory and lets Ctrl-C in."""
-    threads = thread_count()
+    most_pending = 2 * thread_count()
     pending: deque[Future[T]] = deque()
-    with serial_blas, ThreadPoolExecutor(threads) as pool:
+    with serial_blas, _pool() as pool:
         try:
             for item in items:
                 pending.append(pool.submit(function, item))
-                if len(pending) > 2 * threads:
+                if len(pending) > most_pending:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
         finally:
-            pool.shutdown(cancel_futures=True)
+            wait([future for future in pending if not future.cancel()])

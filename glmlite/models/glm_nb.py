@@ -69,7 +69,8 @@ def _fit(call: Call) -> "NegativeBinomialFit":
     family = NegativeBinomial(1.0 if theta is None else theta, call.options["link"])
     rows = checked_rows(call, family)
     start = starting_coefficients(call.options["start"], rows.design)
-    found = fit_negative_binomial(rows, family.link, start, theta, tolerance_of(call))
+    with rows.solving():
+        found = fit_negative_binomial(rows, family.link, start, theta, tolerance_of(call))
     result = found.fit
     fit = NegativeBinomialFit(call, rows.frame, rows, result.solution, found.family, result, found)
     fit.warn_of_problems()

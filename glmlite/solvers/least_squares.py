@@ -11,7 +11,6 @@ from glmlite.arrays import LEAST_SQUARE, Floats, Ints, lengths
 from glmlite.design import Block, Rows
 from glmlite.design.block import assemble
 from glmlite.design.design import exact_shift
-from glmlite.design.threads import serial_blas
 from glmlite.solvers.cholesky import MOST_INFLATION, tentative_triangle, trusted_inverse
 from glmlite.solvers.magnitudes import check_linear_range
 from glmlite.solvers.refinement import Problem, needs_refinement, refine
@@ -75,11 +74,7 @@ class LeastSquares:
 
     def finish(self, summary: Summary, problem: Problem) -> Solution:
         """Solve from the summary of all rows, going back to them if it will not do."""
-        # Waking BLAS's threads costs more than they save on a narrow triangle.
-        if self.rows.design.large and self.rows.design.width < 2000:
-            with serial_blas:
-                solution = self._from_summary(summary, problem)
-        else:
+        with self.rows.solving():
             solution = self._from_summary(summary, problem)
         if solution is None:
             self.by_cross_products = False

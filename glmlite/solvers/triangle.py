@@ -8,6 +8,7 @@ from scipy.linalg import lapack
 
 from glmlite.arrays import Bools, Floats, Ints, lengths
 from glmlite.design import Design
+from glmlite.design.threads import serial_blas
 
 TOLERANCE = 1e-7
 # What is left of a column is rounding noise when it is this small beside the terms that made it.
@@ -24,8 +25,11 @@ def triangularise(columns: Floats) -> Floats:
         columns = np.hstack([columns, np.zeros((width, width - n))])
     if columns.size < 4096:
         packed = lapack.dgeqrf(columns.T, overwrite_a=True)[0]
+    elif width <= PANEL:
+        with serial_blas:  # its vector operations are too short to share
+            packed = lapack.dgeqrf(columns.T, overwrite_a=True)[0]
     else:
-        packed = lapack.dgeqrt(min(PANEL, width), columns.T, overwrite_a=True)[0]
+        packed = lapack.dgeqrt(PANEL, columns.T, overwrite_a=True)[0]
     return np.asarray(packed[:width] * _upper(width)) if width <= PANEL else np.triu(packed[:width])
 
 

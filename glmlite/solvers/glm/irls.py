@@ -60,7 +60,7 @@ def irls(
 
     A `start` outside the domain is set aside. One given with a `constraint` must meet it.
     """
-    with np.errstate(all="ignore"):
+    with rows.solving(), np.errstate(all="ignore"):
         return _Search(Scorer(rows, family, tol, constraint), diagnose).run(start)
 
 

@@ -18,6 +18,8 @@ from glmlite.solvers.triangle import invert_triangle, triangularise
 SMALL = 4000
 # A pattern with fewer rows than this is not worth compressing.
 FEWEST_COMPRESSED_ROWS = 100
+# A covariate that does not repeat in this many rows leaves too few groups alike to look for.
+SAMPLED_ROWS = 4096
 # Rows whose standard deviations differ by more than exp(this) leave only rounding to fit.
 WIDEST_LOG_RATIO = 25.0
 # A row that the others predict more closely than exp(this) is at the mercy of rounding too.
@@ -126,6 +128,8 @@ def _compress(covariance: Covariance, columns: Floats) -> tuple[Covariance, Floa
     if n < 4 * FEWEST_COMPRESSED_ROWS or len(groups.sizes) == 1:
         return covariance, columns, np.ones(n)
     marks = covariance.marks
+    if any(len(np.unique(mark[:SAMPLED_ROWS])) == SAMPLED_ROWS for mark in marks):
+        return covariance, columns, np.ones(n)
     keys = np.nan_to_num(np.array(marks, dtype=float), neginf=-1e300) if marks else None
     counts, compressed = np.ones(len(groups.sizes)), columns.copy()
     for numbers, members in groups.by_size():
