@@ -19,8 +19,12 @@ KINDS = {
 WORKLOADS = [
     ("lm", Shape(40, 2, (3,))),
     ("Poisson", Shape(60, 2, (3,))),
+    ("lm", Shape(300, 80)),
+    ("logistic", Shape(500, 5, (4,))),
+    ("logistic", Shape(5000, 3)),
     ("lm", Shape(20_000, 8, (5, 12), text=True)),
     ("logistic", Shape(20_000, 8, (5, 12), text=True)),
+    ("Poisson", Shape(60_000, 5)),
     ("lm", Shape(2_000_000, 20)),
     ("lm", Shape(50_000, 400)),
     ("lm", Shape(200_000, 4, (20, 1000))),
