@@ -176,6 +176,7 @@ def assemble(design: Design, sums: list[Floats]) -> Floats:
 
 
 def _square(columns: Floats) -> Floats:
+    """columns @ columns.T"""
     width, n = columns.shape
     if width >= PANEL_COLUMNS or n < LONG_COLUMN:
         return np.asarray(np.dot(columns, columns.T))

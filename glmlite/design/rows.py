@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache, partial, reduce
 from typing import Any, TypeVar
@@ -11,10 +11,11 @@ import numpy as np
 
 from glmlite import progress
 from glmlite.arrays import Floats
+from glmlite.design.blas import serial_blas
 from glmlite.design.block import Block
 from glmlite.design.coding import Values
 from glmlite.design.design import Design
-from glmlite.design.threads import has_threads, map_in_order, same_threads, serial_blas
+from glmlite.design.threads import inside_same_threads, map_in_order, same_threads
 from glmlite.frame import ModelFrame, is_chunked
 from glmlite.frame.coercion import numbers
 from glmlite.frame.values import Factor, Matrix, Variable
@@ -68,14 +69,10 @@ class Rows:
         return rows
 
     def solving(self) -> AbstractContextManager[object]:
-        """Set up threads once, for all the passes and the solves between them."""
-        if not self.design.large or has_threads():
+        """Start threads and limit BLAS once, for all the passes and the solves between them."""
+        if not self.design.large or inside_same_threads():
             return nullcontext()
-        with ExitStack() as stack:
-            if self.design.width < WIDE_TRIANGLE:
-                stack.enter_context(serial_blas)
-            stack.enter_context(same_threads())
-            return stack.pop_all()
+        return _solving(self.design.width)
 
     def without_predictors(self) -> "Rows":
         """For a pass that needs only the response, weights and offset, and so reads no more."""
@@ -141,7 +138,7 @@ class Rows:
 
     def _gains_from_threads(self) -> bool:
         is_long = self.n * self.design.width >= FEWEST_THREADED_ENTRIES
-        return self._threaded and len(self._bounds) > 1 and (is_long or has_threads())
+        return self._threaded and len(self._bounds) > 1 and (is_long or inside_same_threads())
 
     def _counted(self, results: Iterator[T]) -> Iterator[T]:
         for result, (start, stop) in zip(results, self._bounds, strict=True):
@@ -178,6 +175,12 @@ class Rows:
 def carried(block: Block) -> Floats:
     """What `Rows.carrying` put in a block."""
     return numbers(block.extras[CARRIED])
+
+
+@contextmanager
+def _solving(width: int) -> Iterator[None]:
+    with serial_blas if width < WIDE_TRIANGLE else nullcontext(), same_threads():
+        yield
 
 
 def _with_carried(frame: ModelFrame, values: Floats) -> ModelFrame:

@@ -1,15 +1,14 @@
-"""One thread per core, with BLAS held to one thread meanwhile."""
+"""Mapping a function on one thread per core."""
 
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from functools import cache
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
+from glmlite.design.blas import serial_blas
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -24,35 +23,6 @@ def thread_count() -> int:
     return min(len(affinity(0)) if affinity else os.cpu_count() or 1, MOST_THREADS)
 
 
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
-
-
-class _SerialBlas:
-    """The limit is process-wide, so overlapping fits share it and the last one out lifts it."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._holders = 0
-        self._limit = ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._holders:
-                self._limit.enter_context(_blas().limit(limits=1))
-            self._holders += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._holders -= 1
-            if not self._holders:
-                self._limit.close()
-
-
-serial_blas = _SerialBlas()
-
-
 class _Lent(threading.local):
     pool: ThreadPoolExecutor | None = None
 
@@ -60,8 +30,8 @@ class _Lent(threading.local):
 _lent = _Lent()
 
 
-def has_threads() -> bool:
-    """Whether the caller is inside `same_threads`."""
+def inside_same_threads() -> bool:
+    """Whether a map would find its threads ready."""
     return _lent.pool is not None
 
 

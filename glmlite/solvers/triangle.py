@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 
 from glmlite.arrays import Bools, Floats, Ints, lengths
 from glmlite.design import Design
-from glmlite.design.threads import serial_blas
+from glmlite.design.blas import serial_blas
 
 TOLERANCE = 1e-7
 # What is left of a column is rounding noise when it is this small beside the terms that made it.

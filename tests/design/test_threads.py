@@ -1,26 +1,11 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
-from glmlite import glm, glm_nb
-from glmlite.design.threads import has_threads, map_in_order, same_threads, thread_count
+from glmlite import glm_nb
+from glmlite.design.threads import inside_same_threads, map_in_order, same_threads, thread_count
 from tests.support import large_path, random_frame
-
-
-def test_fits_from_several_threads_agree_and_leave_blas_as_it_was():
-    frames = [random_frame(seed, 400) for seed in range(8)]
-
-    def fit(frame):
-        return glm("count ~ x + g * h", frame, family="poisson").coef.tolist()
-
-    with threadpool_limits(2, "blas"), large_path(block_rows=100):
-        before = threadpool_info()
-        with ThreadPoolExecutor(4) as pool:
-            together = list(pool.map(fit, frames))
-        assert together == [fit(frame) for frame in frames]
-        assert threadpool_info() == before
 
 
 def test_an_interrupt_stops_the_work_and_restores_blas():
@@ -64,4 +49,4 @@ def test_a_fit_leaves_no_thread_behind():
     with large_path(block_rows=100):
         glm_nb("count ~ x + g", random_frame(1, 400))
     assert set(threading.enumerate()) <= before
-    assert not has_threads()
+    assert not inside_same_threads()

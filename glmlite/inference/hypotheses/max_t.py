@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from glmlite.arrays import Floats
-from glmlite.design.threads import serial_blas
+from glmlite.design.blas import serial_blas
 from glmlite.distributions import pt, qt
 from glmlite.errors import LimitError
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glmlite.arrays import Floats
-from glmlite.design.threads import serial_blas
+from glmlite.design.blas import serial_blas
 from glmlite.inference.hypotheses.linear_functions import LinearFunctions
 from glmlite.inference.protocol import LinearModel
 from glmlite.solvers.gls.estimate import Estimate, parameter_root

@@ -18,7 +18,7 @@ from glmlite.solvers.triangle import invert_triangle, triangularise
 SMALL = 4000
 # A pattern with fewer rows than this is not worth compressing.
 FEWEST_COMPRESSED_ROWS = 100
-# A covariate that does not repeat in this many rows leaves too few groups alike to look for.
+# If a covariate does not repeat in the first so many rows, few groups are likely to be alike.
 SAMPLED_ROWS = 4096
 # Rows whose standard deviations differ by more than exp(this) leave only rounding to fit.
 WIDEST_LOG_RATIO = 25.0

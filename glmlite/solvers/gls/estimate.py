@@ -9,7 +9,7 @@ from glmlite.arrays import Floats, Ints
 from glmlite.covariance.model import Covariance, Errors
 from glmlite.covariance.probes import unremarkable
 from glmlite.design import Rows
-from glmlite.design.threads import serial_blas
+from glmlite.design.blas import serial_blas
 from glmlite.errors import ConvergenceWarning, DataError, LimitError, ModelError, warn
 from glmlite.solvers.gls.deviance import Deviance, Point
 from glmlite.solvers.gls.search import (
