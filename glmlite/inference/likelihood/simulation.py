@@ -27,5 +27,7 @@ def draw_responses(fit: LinearModel, count: int, rng: np.random.Generator) -> Fl
     if fit.kind == "gls":
         noise = cast(GlsModel, fit).colour_noise(rng.standard_normal(shape).T)
         return np.asarray(mu + noise.T)
-    draws = family.random(np.broadcast_to(mu, shape), weights, fit.dispersion, rng)
+    draws = family.random(
+        np.broadcast_to(mu, shape), np.broadcast_to(weights, shape), fit.dispersion, rng
+    )
     return draws if (trials == 1).all() else np.rint(draws * trials)

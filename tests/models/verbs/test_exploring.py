@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from glmlite import glm, gls, lm, mle
+from glmlite import Gamma, glm, gls, lm, mle
 from glmlite.datasets import counts, line
 from glmlite.distributions import dnorm, dpois
 from glmlite.errors import GlmliteError
@@ -112,3 +112,16 @@ def test_binomial_draws_take_the_form_of_the_response():
     sides = glm("side ~ x", data, family="binomial", na_action="exclude").simulate(seed=1)["sim_1"]
     assert set(sides.dropna()) == {"down", "up"}
     assert sides.index[sides.isna()].tolist() == [2]
+
+
+def test_your_family_may_take_the_shape_of_its_draws_from_the_weights():
+    class Scaled(Gamma):
+        def random(self, mu, weights, dispersion, rng):
+            return rng.gamma(weights / dispersion) * mu * dispersion / weights
+
+    data = {"y": [1, 3, 2, 5, 4.5], "x": [1, 2, 3, 4, 5], "w": [1, 2, 1, 2, 3]}
+    own, built_in = (
+        glm("y ~ x", data, family=family("log"), weights="w").simulate(3, seed=1)
+        for family in (Scaled, Gamma)
+    )
+    np.testing.assert_allclose(own, built_in)
