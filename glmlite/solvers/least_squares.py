@@ -75,17 +75,17 @@ class LeastSquares:
     def finish(self, summary: Summary, problem: Problem) -> Solution:
         """Solve from the summary of all rows, going back to them if it will not do."""
         with self.rows.solving():
-            solution = self._from_summary(summary, problem)
+            if self.by_cross_products:
+                solution = self._from_cross_products(summary, problem)
+            else:
+                solution = self._from_triangle(summary[0])
         if solution is None:
             self.by_cross_products = False
             return self.solve(problem)
         self.aliasing = solution.aliasing
         return solution
 
-    def _from_summary(self, summary: Summary, problem: Problem) -> Solution | None:
-        if self.by_cross_products:
-            return self._from_cross_products(summary, problem)
-        triangle = summary[0]
+    def _from_triangle(self, triangle: Floats) -> Solution:
         if self.aliasing is None:
             return solve_triangle(triangle, self.rows.design, self.tol)
         if self.aliasing.null_space.size:

@@ -3,14 +3,14 @@ import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import ThreadpoolController, threadpool_info
 
 from glmlite import glm
 from glmlite.design.blas import _set_threads, serial_blas
 from tests.support import large_path, random_frame
 
 LIBRARIES = ThreadpoolController().select(threading_layer="pthreads").lib_controllers
-pytestmark = pytest.mark.skipif(not LIBRARIES, reason="BLAS has no process-wide thread limit")
+needs_limit = pytest.mark.skipif(not LIBRARIES, reason="BLAS has no process-wide thread limit")
 
 
 def counts():
@@ -28,6 +28,7 @@ def two_blas_threads():
         _set_threads(library, count)
 
 
+@needs_limit
 def test_the_last_thread_out_lifts_a_limit_that_another_set():
     with ThreadPoolExecutor(1) as other:
         other.submit(serial_blas.__enter__).result()
@@ -43,13 +44,16 @@ def test_fits_from_several_threads_agree_and_leave_blas_as_it_was():
     def fit(frame):
         return glm("count ~ x + g * h", frame, family="poisson").coef.tolist()
 
+    before = threadpool_info()
     with large_path(block_rows=100):
         with ThreadPoolExecutor(4) as pool:
             together = list(pool.map(fit, frames))
-        assert counts() == {2}
+        assert counts() == {2 for _ in LIBRARIES}
         assert together == [fit(frame) for frame in frames]
+    assert threadpool_info() == before
 
 
+@needs_limit
 def test_a_limit_that_the_user_sets_meanwhile_is_kept():
     with serial_blas:
         for library in LIBRARIES:
@@ -57,6 +61,7 @@ def test_a_limit_that_the_user_sets_meanwhile_is_kept():
     assert counts() == {3}
 
 
+@needs_limit
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_child_forked_during_a_fit_has_its_threads_back():
